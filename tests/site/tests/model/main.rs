@@ -1,0 +1,7 @@
+//! The stand-in keeps the promises that other tests lean on.
+
+mod client;
+mod control;
+mod lists;
+mod media;
+mod refusals;
