@@ -1,0 +1,9 @@
+//! The engine and the command line, tested from outside on real sockets, sled and processes.
+
+mod cli;
+mod engine;
+mod library;
+mod sources;
+mod support;
+mod transfers;
+mod workers;

@@ -1,0 +1,191 @@
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Freshness;
+use crate::model::{Error, Filter, Key, Quality, Sort};
+
+/// What to download and how. What is left out comes from the settings.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Order {
+    /// Videos that were picked, in the order to download them.
+    pub videos: Vec<Key>,
+    /// The author whose listing `videos` were picked from, if any.
+    pub author: Option<Key>,
+    /// Links, or texts that hold one. An author's link stands for their videos.
+    pub links: Vec<String>,
+    /// Applies to an author's videos.
+    pub filter: Filter,
+    /// Takes only this many of each author's newest videos that are not yet downloaded.
+    pub limit: Option<usize>,
+    /// Without it, an author's videos start as their pages arrive, or oldest first if numbered.
+    pub sort: Option<Sort>,
+    pub freshness: Freshness,
+    /// Puts a zero-padded number first in each name.
+    pub number: bool,
+    /// Downloads even what the history has.
+    pub again: bool,
+    pub folder: Option<PathBuf>,
+    pub quality: Option<Quality>,
+    pub template: Option<String>,
+}
+
+/// The part of the queue that an [`Action`] applies to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", content = "id", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Target {
+    All,
+    Batch(u64),
+    Job(u64),
+}
+
+/// What can be done to queued work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Action {
+    /// Runs what is waiting. Batches from an earlier run stand still until something starts them.
+    Start,
+    /// Undoes `Start` without pausing: the next `Start`, in any process, goes on.
+    Stop,
+    /// Holds the work until `Resume`, across restarts.
+    Pause,
+    Resume,
+    /// Drops what is unfinished, with its `.part` files.
+    Cancel,
+    /// Queues failed jobs again. Removed and paid videos are retried only as a `Target::Job`.
+    Retry,
+    MoveToFront,
+    /// Takes ended batches off the list. The history keeps their videos.
+    Clear,
+}
+
+/// A batch as a front end shows it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct BatchView {
+    pub id: u64,
+    /// The author's name or the first video's title; empty until one is known.
+    pub title: String,
+    pub folder: PathBuf,
+    pub created_at: Timestamp,
+    pub state: BatchState,
+    /// Whether more jobs may still be added from its links.
+    pub listing: bool,
+    pub account: Account,
+    /// Links that could not be read, or not completely.
+    pub problems: Vec<Problem>,
+    /// Bytes saved and in transfer.
+    pub bytes: u64,
+    /// Bytes a second.
+    pub speed: u64,
+    /// From 0 to 1.
+    pub fraction: f64,
+    /// Counts the pacer's waits as well as the transfers.
+    pub seconds_left: Option<u64>,
+}
+
+/// Where a batch stands.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BatchState {
+    /// Not started in this run of the engine, or stopped.
+    Stopped,
+    Running,
+    /// Nothing of it can run until the cause has passed; then it goes on by itself.
+    Held {
+        cause: Error,
+    },
+    /// The batch is paused, or all that is left of it is.
+    Paused,
+    Ended,
+}
+
+/// What became of a batch's videos. The counts from `pending` on add up to `total`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Account {
+    /// How many videos the site says the batch's authors have.
+    pub stated: Option<u64>,
+    /// How many of them it listed.
+    pub listed: Option<u64>,
+    pub total: u64,
+    pub pending: u64,
+    pub saved: u64,
+    /// Already in the history.
+    pub skipped: u64,
+    pub paid: u64,
+    pub removed: u64,
+    /// Failed for any other reason.
+    pub failed: u64,
+    pub cancelled: u64,
+}
+
+/// A link that could not be followed to the end.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Problem {
+    pub link: String,
+    pub error: Error,
+}
+
+/// One video of a batch.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct JobView {
+    pub id: u64,
+    pub batch: u64,
+    pub video: Key,
+    pub title: String,
+    pub state: JobState,
+    pub bytes: u64,
+    pub size: Option<u64>,
+    /// Bytes a second.
+    pub speed: u64,
+    pub seconds_left: Option<u64>,
+    /// The file, once it is saved or found in the history.
+    pub path: Option<PathBuf>,
+}
+
+/// Where a job stands.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum JobState {
+    Queued,
+    Paused,
+    /// Waiting for its turn at the site, to ask for the video's link.
+    Resolving,
+    Downloading,
+    Saved,
+    /// Already in the history.
+    Skipped,
+    Failed {
+        error: Error,
+    },
+    Cancelled,
+}
+
+impl JobState {
+    /// Whether the job has an outcome.
+    pub fn is_final(&self) -> bool {
+        matches!(
+            self,
+            Self::Saved | Self::Skipped | Self::Failed { .. } | Self::Cancelled
+        )
+    }
+}

@@ -1,0 +1,139 @@
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{model::Error, settings::Settings};
+
+/// The engine at a glance.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Status {
+    /// Jobs without an outcome, paused ones too.
+    pub pending: u64,
+    pub running: u64,
+    /// Bytes a second.
+    pub speed: u64,
+    /// From 0 to 1, over the batches that are running or held.
+    pub fraction: Option<f64>,
+    /// There is work left, and all of it is paused.
+    pub paused: bool,
+    /// When the next site request may start, while one is waiting.
+    pub next_request_at: Option<Timestamp>,
+    /// Why work is waiting: cool-downs, the network, a full disk or a missing folder.
+    pub holds: Vec<Error>,
+    /// Set for the whole run if the database was damaged when it began.
+    pub recovery: Option<Recovery>,
+}
+
+/// What was done about a damaged database.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Recovery {
+    /// Where the damaged copy now is.
+    pub set_aside: PathBuf,
+    /// When the backup that was restored had been made, if there was one.
+    pub backup_from: Option<Timestamp>,
+    /// Files saved since then that were recognised by the id in their name.
+    pub recognised: u64,
+}
+
+/// The settings in force.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct SettingsView {
+    pub values: Settings,
+    /// Names whose value comes from a flag or the environment, and so wins over the file.
+    pub overridden: Vec<String>,
+    pub file: PathBuf,
+}
+
+/// The doctor's findings.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Diagnosis {
+    pub checks: Vec<Check>,
+}
+
+/// One finding.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Check {
+    pub step: Step,
+    pub verdict: Verdict,
+    /// What was seen, such as a path, a version or a count.
+    pub detail: String,
+    pub error: Option<Error>,
+}
+
+/// What the doctor looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Step {
+    Folders,
+    FreeSpace,
+    Store,
+    Proxy,
+    Tray,
+    YtDlp,
+    Profile,
+    List,
+    Resolve,
+    FirstBytes,
+}
+
+/// How a check came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    Good,
+    /// An optional part is absent.
+    Note,
+    Broken,
+}
+
+/// How a worker takes jobs from the shared queue.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct WorkOptions {
+    pub folder: Option<PathBuf>,
+    /// Returns when nothing is waiting or claimed by anyone.
+    pub until_empty: bool,
+    /// Seconds of silence after which others may take this worker's jobs.
+    pub lease: Option<f64>,
+}
+
+/// The state of the shared queue.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct WorkerStats {
+    pub waiting: u64,
+    pub running: u64,
+    pub done: u64,
+    /// The jobs that were set aside; `link` is the video's.
+    pub failed: Vec<super::Problem>,
+    /// Most bytes first.
+    pub workers: Vec<WorkerShare>,
+}
+
+/// What one worker has delivered.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct WorkerShare {
+    pub name: String,
+    pub videos: u64,
+    pub bytes: u64,
+}

@@ -1,0 +1,1 @@
+//! Paging, refreshing and following authors.

@@ -1,0 +1,183 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// The result of anything the engine does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, as a stable `code` with its parameters.
+///
+/// `Display` says in English what happened and what to do; the window translates the codes.
+#[derive(Debug, Clone, PartialEq, thiserror::Error, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Error {
+    #[error("There is no link in that text. Paste the link to an author's page or to a video.")]
+    NoLink,
+    #[error(
+        "No video was found at {link}. Use the link to an author, a video, a feed or a page with videos."
+    )]
+    UnsupportedLink { link: String },
+    #[error("That link is a single video. Use the link to its author's page.")]
+    NotAnAuthor,
+    #[error("The site does not know this author. Check that the whole link was copied.")]
+    UnknownAuthor,
+    #[error("The video seems to have been removed. If it plays in a browser, retry it.")]
+    Removed,
+    #[error(
+        "This is a paid or protected video, which Reelkeep does not download. Watch it on the site."
+    )]
+    Paid,
+    #[error(
+        "The site shows this only to people who are signed in. Give Reelkeep your cookies.txt."
+    )]
+    LoginNeeded,
+    #[error(
+        "{site} has changed: its reply has no usable {field}. Look for a newer Reelkeep, or report it with `reelkeep doctor`."
+    )]
+    SiteChanged { site: String, field: String },
+    #[error(
+        "The site listed only {listed} videos and may be holding some back. Refresh again later."
+    )]
+    DoubtfulListing { listed: u64, stated: Option<u64> },
+
+    #[error("{host} cannot be reached. Check the network and the proxy setting.")]
+    Offline { host: String },
+    #[error("The connection to {host} keeps breaking. Retry later.")]
+    ConnectionLost { host: String },
+    #[error(
+        "The certificate of {host} is not trusted. Check the computer's date, and any proxy or Wi-Fi sign-in page."
+    )]
+    Certificate { host: String },
+    /// `check` is the page on which a person can complete the site's check.
+    #[error(
+        "{site} refused a request, so Reelkeep leaves it alone until {}. Nothing is lost; the work goes on after that.",
+        local_time(until)
+    )]
+    Resting {
+        site: String,
+        until: Timestamp,
+        check: Option<Box<Url>>,
+    },
+    #[error(
+        "{site} keeps refusing this request although it answers others. See whether it opens in a browser, then retry."
+    )]
+    Refused { site: String },
+    #[error("{host} answered with HTTP status {status}. Check the link, or retry later.")]
+    Http { host: String, status: u16 },
+    #[error(
+        "The link redirects more than {limit} times. Open it in a browser and use the address it ends at."
+    )]
+    TooManyRedirects { limit: u32 },
+    #[error("The reply is larger than the limit of {} MiB. Check that the link is to a page or a feed.", limit >> 20)]
+    ReplyTooLarge { limit: u64 },
+    #[error("The list goes on past the limit of {limit} pages. What was read is kept.")]
+    TooManyPages { limit: u32 },
+    #[error("The text is larger than the limit of {} MiB. Split it up.", limit >> 20)]
+    InputTooLarge { limit: u64 },
+
+    #[error("The server refuses the video's link, even a new one. Retry later.")]
+    LinkExpired,
+    #[error("The server sent something other than a video, such as an error page. Retry later.")]
+    NotVideo,
+    #[error(
+        "The server's copy of the video is cut short or damaged. Retry later, or choose another quality."
+    )]
+    Incomplete,
+    #[error(
+        "The disk that holds {folder} is nearly full. Free some space and the downloads go on."
+    )]
+    DiskFull { folder: PathBuf },
+    #[error("The folder {folder} is gone. Plug in or mount its drive and the downloads go on.")]
+    FolderMissing { folder: PathBuf },
+    #[error(
+        "The video is too large for this drive (FAT32 holds files of up to 4 GiB). Choose another folder or a lower quality."
+    )]
+    FileTooLarge,
+    #[error("{path} cannot be used: {detail}. Check the name and its permissions.")]
+    File { path: PathBuf, detail: String },
+    #[error("{path} is no longer there. Locate its folder, or download it again.")]
+    FileMissing { path: PathBuf },
+    #[error("{path}{} cannot be read: {detail}.", line.map(|line| format!(", line {line},")).unwrap_or_default())]
+    BadFile {
+        path: PathBuf,
+        line: Option<u64>,
+        detail: String,
+    },
+    #[error(
+        "{path} is a JSON export. Export the cookies in the Netscape cookies.txt format instead."
+    )]
+    CookiesAreJson { path: PathBuf },
+
+    #[error("\"{value}\" is not a valid {name}: {detail}.")]
+    BadSetting {
+        name: String,
+        value: String,
+        detail: String,
+    },
+    #[error("{what} was not found. It may have been cleared or finished.")]
+    NotFound { what: String },
+    #[error("Another Reelkeep is using {home} and does not answer. Quit it, then try again.")]
+    HomeInUse { home: PathBuf },
+    #[error(
+        "The data here is in format {found}, from a newer Reelkeep; this one reads up to format {supported}. Nothing was changed. Install the newer version."
+    )]
+    NewerStore { found: u32, supported: u32 },
+    #[error("Reelkeep's database failed: {detail}. Check the free space, then restart Reelkeep.")]
+    Store { detail: String },
+    #[error(
+        "This link needs yt-dlp. Install it (`pipx install yt-dlp`, or `winget install yt-dlp` on Windows), or set `ytdlp` to its path."
+    )]
+    YtDlpMissing,
+    #[error("yt-dlp failed: {detail}. Updating yt-dlp often helps.")]
+    YtDlp { detail: String },
+    #[error("Redis cannot be used: {detail}. Check the server and the `redis` setting.")]
+    Redis { detail: String },
+    #[error("The work was stopped before it finished. Resume it to go on.")]
+    Interrupted,
+}
+
+impl Error {
+    /// Whether work that met this error waits for the cause to pass, rather than failing.
+    pub fn is_hold(&self) -> bool {
+        matches!(
+            self,
+            Self::Offline { .. }
+                | Self::Resting { .. }
+                | Self::DiskFull { .. }
+                | Self::FolderMissing { .. }
+                | Self::Redis { .. }
+        )
+    }
+
+    pub(crate) fn file(path: &Path, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull {
+                folder: path.parent().unwrap_or(path).into(),
+            },
+            io::ErrorKind::FileTooLarge => Self::FileTooLarge,
+            _ => Self::File {
+                path: path.into(),
+                detail: error.to_string(),
+            },
+        }
+    }
+
+    pub(crate) fn not_found(what: impl ToString) -> Self {
+        Self::NotFound {
+            what: what.to_string(),
+        }
+    }
+}
+
+fn local_time(time: &Timestamp) -> String {
+    time.to_zoned(jiff::tz::TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
+}

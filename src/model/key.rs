@@ -1,0 +1,49 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+/// The identity of a video or an author, written `source:id`.
+///
+/// `source` names the id's namespace (`haokan`, `youtube`), not the module that read it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Key(String);
+
+impl Key {
+    /// The key of `id` within `source`.
+    pub fn new(source: &str, id: &str) -> Self {
+        Self(format!("{}:{id}", source.replace(':', "_")))
+    }
+
+    /// The namespace of the id.
+    pub fn source(&self) -> &str {
+        self.0.split_once(':').map_or("", |(source, _)| source)
+    }
+
+    /// The id as its source spells it.
+    pub fn id(&self) -> &str {
+        self.0.split_once(':').map_or(&self.0, |(_, id)| id)
+    }
+
+    /// The whole key, `source:id`.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl FromStr for Key {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once(':') {
+            Some((source, id)) if !source.is_empty() && !id.is_empty() => Ok(Self::new(source, id)),
+            _ => Err("expected source:id, such as haokan:123".into()),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Plain data that every part of the engine, and every front end, speaks.
+
+mod choice;
+mod error;
+mod key;
+mod video;
+
+pub use choice::{Filter, Quality, Sort};
+pub use error::{Error, Result};
+pub use key::Key;
+pub use video::{Author, Byline, Saved, Video};

@@ -1,0 +1,147 @@
+use std::path::PathBuf;
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::Key;
+
+/// Whoever or whatever has a list of videos: a creator, a feed or a page.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Author {
+    pub key: Key,
+    /// Only a label: names change and collide.
+    pub name: String,
+    /// The link that opens this author.
+    pub url: Url,
+    pub avatar: Option<Url>,
+    pub bio: Option<String>,
+    pub fans: Option<u64>,
+    /// How many videos the site says there are.
+    pub stated: Option<u64>,
+    /// The source module that reads this author's lists.
+    pub reader: String,
+    /// The names of the lists to read, in order.
+    pub lists: Vec<String>,
+}
+
+impl Author {
+    /// An author with one list and nothing optional.
+    pub(crate) fn new(key: Key, name: impl Into<String>, url: Url, reader: &str) -> Self {
+        Self {
+            key,
+            name: name.into(),
+            url,
+            avatar: None,
+            bio: None,
+            fans: None,
+            stated: None,
+            reader: reader.into(),
+            lists: vec!["videos".into()],
+        }
+    }
+
+    pub(crate) fn byline(&self) -> Byline {
+        Byline {
+            key: self.key.clone(),
+            name: self.name.clone(),
+            url: Some(self.url.clone()),
+        }
+    }
+}
+
+/// A video's author, as far as a video knows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Byline {
+    pub key: Key,
+    pub name: String,
+    pub url: Option<Url>,
+}
+
+/// What is known about one video.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Video {
+    pub key: Key,
+    /// Only a label, and empty while unknown.
+    pub title: String,
+    /// The watch page, or the file itself where there is no page.
+    pub url: Url,
+    pub author: Option<Byline>,
+    /// The day in the site's time zone. Listings are often vague; resolving gives the exact day.
+    pub published: Option<Date>,
+    /// The exact moment, where the site gives one.
+    pub published_at: Option<Timestamp>,
+    /// Seconds.
+    pub duration: Option<u32>,
+    pub plays: Option<u64>,
+    pub cover: Option<Url>,
+    /// Whether the site files it under short videos.
+    pub short: bool,
+    /// The source module that resolves it.
+    pub reader: String,
+    /// What that module needs besides `url`. Nothing else looks inside.
+    #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
+    #[cfg_attr(test, ts(skip))]
+    pub(crate) hint: serde_json::Value,
+}
+
+impl Video {
+    /// A video of which only the identity is known.
+    pub(crate) fn new(key: Key, url: Url, reader: &str) -> Self {
+        Self {
+            key,
+            title: String::new(),
+            url,
+            author: None,
+            published: None,
+            published_at: None,
+            duration: None,
+            plays: None,
+            cover: None,
+            short: false,
+            reader: reader.into(),
+            hint: serde_json::Value::Null,
+        }
+    }
+
+    /// The title, or the id while there is none.
+    pub fn label(&self) -> &str {
+        if self.title.is_empty() {
+            self.key.id()
+        } else {
+            &self.title
+        }
+    }
+}
+
+/// An entry of the history. A video that has one is not downloaded again unless asked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Saved {
+    pub key: Key,
+    /// Absent for an entry that came from a list of ids.
+    pub video: Option<Video>,
+    /// The output folder. Absent, like `path`, when the file's place is unknown.
+    pub root: Option<PathBuf>,
+    /// Relative to `root`, with `/` between folders.
+    pub path: Option<String>,
+    /// Bytes.
+    pub size: u64,
+    pub saved_at: Timestamp,
+}
+
+impl Saved {
+    /// Where the file was last known to be.
+    pub fn file(&self) -> Option<PathBuf> {
+        let mut file = self.root.clone()?;
+        file.extend(self.path.as_deref()?.split('/'));
+        Some(file)
+    }
+}

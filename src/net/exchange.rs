@@ -1,0 +1,260 @@
+//! One site request from its turn to its outcome: cookie, redirects, retries and refusals.
+
+use std::time::Duration;
+
+use bytes::BytesMut;
+use reqwest::header::{HeaderMap, REFERER, SET_COOKIE};
+use url::Url;
+
+use super::{
+    Judgement, MAX_REDIRECTS, Net, Site, SiteReply, Turn, pacer::Urgency, redacted, request_error,
+    retry_after,
+};
+use crate::{
+    model::{Error, Result},
+    store::Counter,
+};
+
+/// The most that a page or API reply may hold, after decompression.
+const MAX_REPLY: usize = 16 << 20;
+/// A `Retry-After` up to this long is waited out without a cool-down.
+const SHORT_WAIT: Duration = Duration::from_secs(60);
+/// The first sign of refusal, and two more requests.
+const MAX_WARY_REQUESTS: u32 = 3;
+/// Tries of a request that breaks off or meets a server error.
+const MAX_TRIES: u32 = 3;
+
+struct Exchange<'a> {
+    net: &'a Net,
+    site: &'a Site,
+    client: reqwest::Client,
+    turn: Turn,
+    /// Whether the turn's current slot has been used.
+    spent: bool,
+    /// The wait that the last reply asked for.
+    asked: Option<Duration>,
+    /// Requests from the first sign of refusal on.
+    wary_requests: u32,
+}
+
+/// How a request came out, short of an error.
+enum Outcome {
+    Answered(Box<SiteReply>),
+    Refused { check: Option<Url> },
+}
+
+/// Asks `site` for `url` when its turn comes.
+pub(super) async fn exchange(
+    net: &Net,
+    site: &Site,
+    url: &Url,
+    headers: HeaderMap,
+    urgency: Urgency,
+) -> Result<SiteReply> {
+    let client = net.clients.site()?;
+    loop {
+        let turn = net.pacer.turn(&site.name, urgency.clone()).await?;
+        let trial = turn
+            .pace()
+            .known_good
+            .clone()
+            .filter(|known| turn.is_trial() && known != url);
+        let mut exchange = Exchange {
+            net,
+            site,
+            client: client.clone(),
+            turn,
+            spent: false,
+            asked: None,
+            wary_requests: 0,
+        };
+        match trial {
+            Some(known_good) => exchange.trial(&known_good).await?,
+            None => return exchange.request(url, &headers).await,
+        }
+    }
+}
+
+impl Exchange<'_> {
+    /// Repeats a request that has worked before, so that a refusal can only be the site's.
+    async fn trial(&mut self, url: &Url) -> Result<()> {
+        let reply = self.send(url, &HeaderMap::new()).await?;
+        match (self.site.judge)(&reply) {
+            Judgement::Answered => self.turn.answered(None).await,
+            Judgement::NeedsCookie => Err(self.rest(None).await),
+            Judgement::Refused { check } => Err(self.rest(check).await),
+        }
+    }
+
+    async fn request(&mut self, url: &Url, headers: &HeaderMap) -> Result<SiteReply> {
+        let was_trial = self.turn.is_trial();
+        match self.pursue(url, headers, was_trial).await? {
+            Outcome::Answered(reply) => {
+                self.turn
+                    .answered(reply.status.is_success().then_some(url))
+                    .await?;
+                Ok(*reply)
+            }
+            // The site has answered a trial since it last refused this very request.
+            Outcome::Refused { .. }
+                if !was_trial
+                    && self.asked.is_none()
+                    && self.turn.pace().suspect.as_ref() == Some(url) =>
+            {
+                Err(Error::Refused {
+                    site: self.site.name.clone(),
+                })
+            }
+            Outcome::Refused { check } => {
+                self.turn
+                    .change(|pace, _| pace.suspect = Some(url.clone()))
+                    .await?;
+                Err(self.rest(check).await)
+            }
+        }
+    }
+
+    /// Sends requests until the site answers or has refused for good. A trial gets no second chance.
+    async fn pursue(&mut self, url: &Url, headers: &HeaderMap, is_trial: bool) -> Result<Outcome> {
+        let mut url = url.clone();
+        let (mut redirects, mut tries, mut asked_for_cookie) = (0, 0, false);
+        loop {
+            let lacking = self
+                .site
+                .cookie
+                .as_ref()
+                .filter(|(name, _)| !asked_for_cookie && !self.net.jar.has(&url, name));
+            let target = lacking.map_or(&url, |(_, page)| page).clone();
+            let no_headers = HeaderMap::new();
+            let sent = self
+                .send(
+                    &target,
+                    if lacking.is_some() {
+                        &no_headers
+                    } else {
+                        headers
+                    },
+                )
+                .await;
+            let faulty = match &sent {
+                Ok(reply) => {
+                    reply.status.is_server_error()
+                        && (self.site.judge)(reply) == Judgement::Answered
+                }
+                Err(error) => matches!(error, Error::ConnectionLost { .. }),
+            };
+            tries += u32::from(faulty);
+            if faulty && tries < MAX_TRIES && self.wary_requests < MAX_WARY_REQUESTS {
+                continue;
+            }
+            let reply = sent?;
+            let judgement = (self.site.judge)(&reply);
+            let first_sign = judgement != Judgement::Answered && self.wary_requests == 0;
+            self.wary_requests += u32::from(first_sign);
+            let may_go_on = !is_trial && self.wary_requests < MAX_WARY_REQUESTS;
+            match (judgement, &self.site.cookie) {
+                (Judgement::Answered, _) if lacking.is_some() => {
+                    asked_for_cookie = true;
+                    self.turn
+                        .change(|pace, _| {
+                            pace.known_good = pace.known_good.take().or(Some(target.clone()))
+                        })
+                        .await?;
+                }
+                (Judgement::Answered, _) => {
+                    match reply.redirect().filter(|next| next.host() == url.host()) {
+                        Some(_) if redirects == MAX_REDIRECTS => {
+                            return Err(Error::TooManyRedirects {
+                                limit: MAX_REDIRECTS,
+                            });
+                        }
+                        Some(next) => (url, redirects) = (next, redirects + 1),
+                        None => return Ok(Outcome::Answered(Box::new(reply))),
+                    }
+                }
+                (Judgement::NeedsCookie, Some((name, _))) if first_sign && may_go_on => {
+                    self.net.jar.forget(&url, name);
+                    asked_for_cookie = false;
+                }
+                (Judgement::NeedsCookie, _) => return Ok(Outcome::Refused { check: None }),
+                (Judgement::Refused { .. }, _)
+                    if may_go_on && self.asked.is_some_and(|wait| wait <= SHORT_WAIT) => {}
+                (Judgement::Refused { check }, _) => return Ok(Outcome::Refused { check }),
+            }
+        }
+    }
+
+    /// A short `Retry-After` that has not helped says nothing about how long to rest.
+    async fn rest(&self, check: Option<Url>) -> Error {
+        self.turn
+            .refused(self.asked.filter(|&wait| wait > SHORT_WAIT), check)
+            .await
+    }
+
+    /// One request in one slot.
+    async fn send(&mut self, url: &Url, headers: &HeaderMap) -> Result<SiteReply> {
+        if std::mem::replace(&mut self.spent, true) {
+            self.turn
+                .again(self.asked.take().filter(|&wait| wait <= SHORT_WAIT))
+                .await?;
+        }
+        self.wary_requests += u32::from(self.wary_requests > 0);
+        let reply = self.read(url, headers).await;
+        let (site, url) = (&self.site.name, redacted(url));
+        match &reply {
+            Ok(reply) => {
+                let outcome = match (self.site.judge)(reply) {
+                    Judgement::Answered => "answered",
+                    Judgement::NeedsCookie => "needs a cookie",
+                    Judgement::Refused { .. } => "refused",
+                };
+                tracing::info!(
+                    site,
+                    url,
+                    status = reply.status.as_u16(),
+                    bytes = reply.body.len(),
+                    "{outcome}"
+                );
+                self.asked = retry_after(&reply.headers, self.net.clock.now());
+            }
+            Err(error) => tracing::info!(site, url, "failed: {error}"),
+        }
+        if !matches!(reply, Err(Error::Offline { .. })) {
+            self.net.store.count(Counter::RequestsMade, 1)?;
+        }
+        reply
+    }
+
+    async fn read(&self, url: &Url, headers: &HeaderMap) -> Result<SiteReply> {
+        let mut request = self.client.get(url.clone()).headers(headers.clone());
+        if let Some(referer) = &self.site.referer {
+            request = request.header(REFERER, referer.as_str());
+        }
+        let broken = |error| request_error(url, &error);
+        let mut response = request.send().await.map_err(broken)?;
+        let headers = response.headers().clone();
+        if headers.contains_key(SET_COOKIE) {
+            self.net.jar.save();
+        }
+        let mut reply = SiteReply {
+            url: url.clone(),
+            status: response.status(),
+            headers,
+            body: Default::default(),
+        };
+        if reply.content_type().starts_with("video/") {
+            return Ok(reply);
+        }
+        let mut body = BytesMut::new();
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+            if body.len() + chunk.len() > MAX_REPLY {
+                return Err(Error::ReplyTooLarge {
+                    limit: MAX_REPLY as u64,
+                });
+            }
+            body.extend_from_slice(&chunk);
+        }
+        reply.body = body.freeze();
+        Ok(reply)
+    }
+}

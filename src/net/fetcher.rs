@@ -1,0 +1,177 @@
+//! The handle through which sources reach sites.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, WeakShared},
+};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use reqwest::{
+    StatusCode,
+    header::{
+        CONTENT_TYPE, ETAG, HeaderMap, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED,
+    },
+};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Jar, Net, Priority, Site, SiteReply, Turn, exchange::exchange, pacer::Urgency};
+use crate::{model::Result, settings::Settings};
+
+/// How long a reply is kept for the site to confirm as unchanged.
+const VALIDATED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// The requests under way. Only their callers keep them alive, so one that all give up is dropped.
+pub(super) type Flights =
+    Mutex<HashMap<(Url, bool), (Urgency, WeakShared<BoxFuture<'static, Result<SiteReply>>>)>>;
+
+/// Makes paced requests on behalf of one piece of work. Clones share its priority.
+#[derive(Clone)]
+pub(crate) struct Fetcher {
+    net: Arc<Net>,
+    urgency: Urgency,
+    recorded: Option<Arc<Mutex<Vec<SiteReply>>>>,
+}
+
+/// A reply that has a validator.
+#[derive(Serialize, Deserialize)]
+struct Validated {
+    etag: Option<String>,
+    modified: Option<String>,
+    content_type: String,
+    /// One character a byte, as JSON has no bytes and the encoding is the source's business.
+    body: String,
+}
+
+impl Fetcher {
+    pub fn new(net: &Arc<Net>, priority: Priority) -> Self {
+        Self {
+            net: net.clone(),
+            urgency: Arc::new(Mutex::new(priority)),
+            recorded: None,
+        }
+    }
+
+    /// A fetcher that uses no cached reply and adds each reply to `replies`.
+    pub fn recording(net: &Arc<Net>, replies: Arc<Mutex<Vec<SiteReply>>>) -> Self {
+        Self {
+            recorded: Some(replies),
+            ..Self::new(net, Priority::Interactive)
+        }
+    }
+
+    pub fn set_priority(&self, priority: Priority) {
+        *self.urgency.lock() = priority;
+    }
+
+    /// The site's answer, whatever its status. A redirect to another host is such an answer.
+    ///
+    /// A refusal never comes back as a reply: it is `Error::Resting`, or `Error::Refused`.
+    pub async fn get(&self, site: &Site, url: &Url) -> Result<SiteReply> {
+        self.join_flight(site, url, HeaderMap::new()).await
+    }
+
+    /// As [`Self::get`], but asks only for changes, and gives the earlier reply if there are none.
+    pub async fn get_if_changed(&self, site: &Site, url: &Url) -> Result<SiteReply> {
+        let key = format!("reply:{url}");
+        let earlier = self
+            .net
+            .cache
+            .get::<Validated>(&key)
+            .await
+            .filter(|_| self.recorded.is_none());
+        let conditions = earlier.iter().flat_map(|earlier| {
+            [
+                (IF_NONE_MATCH, &earlier.etag),
+                (IF_MODIFIED_SINCE, &earlier.modified),
+            ]
+        });
+        let headers = conditions
+            .filter_map(|(name, value)| Some((name, value.as_ref()?.parse().ok()?)))
+            .collect();
+        let mut reply = self.join_flight(site, url, headers).await?;
+        let header = |name| Some(reply.headers.get(name)?.to_str().ok()?.to_owned());
+        let (etag, modified) = (header(ETAG), header(LAST_MODIFIED));
+        if let Some(earlier) = earlier.filter(|_| reply.status == StatusCode::NOT_MODIFIED) {
+            reply.status = StatusCode::OK;
+            reply.body = earlier.body.chars().map(|byte| byte as u8).collect();
+            reply.headers.extend(
+                HeaderValue::from_str(&earlier.content_type).map(|value| (CONTENT_TYPE, value)),
+            );
+        } else if reply.status == StatusCode::OK && (etag.is_some() || modified.is_some()) {
+            let body = reply.body.iter().copied().map(char::from).collect();
+            let validated = Validated {
+                etag,
+                modified,
+                content_type: reply.content_type().into(),
+                body,
+            };
+            self.net.cache.put(&key, &validated, VALIDATED_FOR).await;
+        }
+        Ok(reply)
+    }
+
+    /// The site's turn, for a helper program that makes its own requests while it is held.
+    pub async fn turn(&self, site: &str) -> Result<Turn> {
+        self.net.pacer.turn(site, self.urgency.clone()).await
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.net.clock.now()
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.net.settings.borrow().clone()
+    }
+
+    pub fn jar(&self) -> &Jar {
+        &self.net.jar
+    }
+
+    async fn join_flight(&self, site: &Site, url: &Url, headers: HeaderMap) -> Result<SiteReply> {
+        let key = (url.clone(), headers.is_empty());
+        let flight = {
+            let mut flights = self.net.flights.lock();
+            flights.retain(|_, (_, flight)| {
+                flight
+                    .upgrade()
+                    .is_some_and(|flight| flight.peek().is_none())
+            });
+            match flights
+                .get(&key)
+                .and_then(|(urgency, flight)| Some((urgency, flight.upgrade()?)))
+            {
+                Some((urgency, flight)) => {
+                    let mine = *self.urgency.lock();
+                    let mut theirs = urgency.lock();
+                    *theirs = mine.min(*theirs);
+                    flight
+                }
+                None => {
+                    let (net, site, url, urgency) = (
+                        self.net.clone(),
+                        site.clone(),
+                        url.clone(),
+                        self.urgency.clone(),
+                    );
+                    let flight = async move { exchange(&net, &site, &url, headers, urgency).await }
+                        .boxed()
+                        .shared();
+                    flights.extend(
+                        flight
+                            .downgrade()
+                            .map(|weak| (key, (self.urgency.clone(), weak))),
+                    );
+                    flight
+                }
+            }
+        };
+        let reply = flight.await?;
+        if let Some(recorded) = &self.recorded {
+            recorded.lock().push(reply.clone());
+        }
+        Ok(reply)
+    }
+}

@@ -1,0 +1,71 @@
+//! The way out to the network. Every site request passes through the [`Pacer`].
+//!
+//! Media and pictures use [`Net::media_client`]: they have connection limits instead of a gap.
+
+mod clients;
+mod cookies;
+mod exchange;
+mod fetcher;
+mod ledger;
+mod pace;
+mod pacer;
+mod redact;
+mod site;
+
+use std::sync::Arc;
+
+pub(crate) use clients::{MAX_REDIRECTS, request_error, retry_after};
+pub(crate) use cookies::Jar;
+pub(crate) use fetcher::Fetcher;
+pub(crate) use ledger::{Ledger, LocalLedger, Moment, PaceChange};
+pub(crate) use pace::Pace;
+pub(crate) use pacer::{Pacer, Priority, Turn};
+pub(crate) use redact::redacted;
+pub(crate) use site::{Judgement, Site, SiteReply, site_name};
+
+use crate::{
+    clock::Clock,
+    model::Result,
+    settings::LiveSettings,
+    store::{Cache, Store},
+};
+
+/// The clients, the cookie jar and the pacer that all of one engine's requests share.
+pub(crate) struct Net {
+    pub pacer: Arc<Pacer>,
+    pub jar: Jar,
+    clients: clients::Clients,
+    flights: fetcher::Flights,
+    settings: LiveSettings,
+    clock: Arc<dyn Clock>,
+    cache: Cache,
+    store: Store,
+}
+
+impl Net {
+    pub fn new(
+        pacer: Arc<Pacer>,
+        jar: Jar,
+        settings: LiveSettings,
+        clock: Arc<dyn Clock>,
+        cache: Cache,
+        store: Store,
+    ) -> Arc<Self> {
+        let clients = clients::Clients::new(settings.clone(), &jar);
+        Arc::new(Self {
+            pacer,
+            jar,
+            clients,
+            flights: Default::default(),
+            settings,
+            clock,
+            cache,
+            store,
+        })
+    }
+
+    /// The client for media and pictures. It follows redirects and has no read timeout.
+    pub fn media_client(&self) -> Result<reqwest::Client> {
+        self.clients.media()
+    }
+}

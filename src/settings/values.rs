@@ -1,0 +1,122 @@
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Quality;
+
+/// The settings as they are now. Parts of the engine read it at each use, so changes need no restart.
+pub(crate) type LiveSettings = tokio::sync::watch::Receiver<Arc<Settings>>;
+
+/// Every setting, validated.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Settings {
+    /// Seconds from the start of one request to a site to the start of the next.
+    pub delay: f64,
+    /// Videos at once.
+    pub jobs: usize,
+    /// Connections a video.
+    pub connections: usize,
+    /// Seconds for which a listing is fresh.
+    pub listing_ttl: u64,
+    /// Seconds for which a profile is fresh.
+    pub profile_ttl: u64,
+    pub no_cache: bool,
+    /// An absolute path.
+    pub output: PathBuf,
+    pub template: String,
+    pub quality: Quality,
+    /// Bytes a second, over all transfers.
+    pub speed_limit: Option<u64>,
+    /// `system`, `none`, or an HTTP or SOCKS5 URL.
+    pub proxy: String,
+    pub user_agent: String,
+    /// Bytes to leave free on the output disk.
+    pub reserve: u64,
+    /// Bytes that cached pictures may take.
+    pub picture_cache: u64,
+    /// Seconds between checks of a followed author.
+    pub sync_interval: u64,
+    /// A cookies.txt file.
+    pub cookies: Option<PathBuf>,
+    /// The yt-dlp program, if not the one on `PATH`.
+    pub ytdlp: Option<PathBuf>,
+    pub write_cover: bool,
+    pub write_info: bool,
+    pub write_nfo: bool,
+    /// The Redis server that machines share.
+    pub redis: Option<String>,
+    pub redis_prefix: String,
+    pub language: Language,
+    pub theme: Theme,
+    /// Offers a link found on the clipboard when the window gets the focus.
+    pub watch_clipboard: bool,
+    /// Points every Haokan host at a stand-in.
+    pub haokan_url: Option<url::Url>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let videos = directories::UserDirs::new().map(|user| {
+            user.video_dir()
+                .map_or_else(|| user.home_dir().join("Videos"), PathBuf::from)
+        });
+        Self {
+            delay: 3.0,
+            jobs: 3,
+            connections: 4,
+            listing_ttl: 30 * 60,
+            profile_ttl: 10 * 3600,
+            no_cache: false,
+            output: videos.unwrap_or_default().join("Reelkeep"),
+            template: "{author}/{date} {title} [{id}].{ext}".into(),
+            quality: Quality::Best,
+            speed_limit: None,
+            proxy: "system".into(),
+            user_agent: "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36".into(),
+            reserve: 500 << 20,
+            picture_cache: 200 << 20,
+            sync_interval: 6 * 3600,
+            cookies: None,
+            ytdlp: None,
+            write_cover: false,
+            write_info: false,
+            write_nfo: false,
+            redis: None,
+            redis_prefix: "reelkeep".into(),
+            language: Language::System,
+            theme: Theme::System,
+            watch_clipboard: false,
+            haokan_url: None,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn gap(&self) -> Duration {
+        Duration::from_secs_f64(self.delay)
+    }
+}
+
+/// The language of the window, the tray and notifications.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Language {
+    System,
+    En,
+    Zh,
+}
+
+/// The window's colours.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Theme {
+    System,
+    Light,
+    Dark,
+}

@@ -1,0 +1,121 @@
+//! What every source offers, and the plain data that it gives back.
+
+use std::{path::Path, sync::Arc};
+
+use async_trait::async_trait;
+use futures_util::stream::BoxStream;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::{
+    model::{Author, Key, Quality, Result, Video},
+    net::Fetcher,
+};
+
+#[async_trait]
+pub(crate) trait Source: Send + Sync {
+    /// What `Author::reader` and `Video::reader` call this module.
+    fn name(&self) -> &'static str;
+
+    /// What the link is, if the link alone says so. Makes no request.
+    fn recognise(&self, link: &Url) -> Option<Recognised>;
+
+    /// Reads what the link leads to, or gives `None` to let the next source try.
+    async fn open(&self, link: &Url, fetcher: &Fetcher) -> Result<Option<Found>>;
+
+    /// One of an author's lists, newest first, from its head or from after a page's `cursor`.
+    /// Nothing is requested until the stream is polled.
+    fn pages(
+        &self,
+        author: &Author,
+        list: &str,
+        cursor: Option<String>,
+        fetcher: &Fetcher,
+    ) -> Pages;
+
+    /// The pacer's name for the site that holds `url`, an author's or a video's.
+    fn site(&self, url: &Url) -> String;
+
+    /// Everything about one video, with the means to download it. Also fills in rows that lack a title.
+    async fn resolve(&self, video: &Video, quality: Quality, fetcher: &Fetcher)
+    -> Result<Resolved>;
+}
+
+/// A link that speaks for itself.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Recognised {
+    Author(Key),
+    /// With at least its identity, `url` and `reader`: enough to resolve it.
+    Video(Box<Video>),
+}
+
+/// What a link leads to.
+pub(crate) enum Found {
+    /// `started` is the first of `author.lists`, from its head, where opening has read some of it.
+    Author {
+        author: Box<Author>,
+        started: Option<Pages>,
+    },
+    /// Enough to resolve it.
+    Video(Box<Video>),
+    /// Another link, which any source may take.
+    Elsewhere(Url),
+}
+
+/// A list's pages. The stream ends after the last page or an error.
+pub(crate) type Pages = BoxStream<'static, Result<Page>>;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Page {
+    pub videos: Vec<Video>,
+    /// Items that should have been videos and could not be read.
+    pub unreadable: u64,
+    /// Where a later run can go on after this page. Without one it starts from the head.
+    pub cursor: Option<String>,
+    /// Whether the list is known to end here.
+    pub last: bool,
+}
+
+/// A video that is ready to download.
+#[derive(Clone)]
+pub(crate) struct Resolved {
+    /// With the key that was asked for, and the exact title, date and author where the site gives them.
+    pub video: Video,
+    /// Without the dot.
+    pub extension: String,
+    pub media: Media,
+}
+
+#[derive(Clone)]
+pub(crate) enum Media {
+    File(MediaLink),
+    Delegated(Arc<dyn Delegate>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MediaLink {
+    pub url: Url,
+    pub referer: Option<Url>,
+    /// When a signed link stops working, if it says.
+    pub expires_at: Option<Timestamp>,
+    /// Whether resolving again can give another link, should this one be refused.
+    pub renewable: bool,
+}
+
+/// A download that a helper program does.
+#[async_trait]
+pub(crate) trait Delegate: Send + Sync {
+    /// Leaves the whole video at `part`, reporting bytes so far and the size if known.
+    ///
+    /// `scratch` is a folder of its own beside `part`, which it creates and may resume from; the
+    /// caller removes it. On `stop` it ends every process and gives `Error::Interrupted`.
+    async fn download(
+        &self,
+        part: &Path,
+        scratch: &Path,
+        progress: &(dyn Fn(u64, Option<u64>) + Send + Sync),
+        stop: &CancellationToken,
+    ) -> Result<()>;
+}

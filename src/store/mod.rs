@@ -1,0 +1,150 @@
+//! Everything that the engine remembers. This is the only module that imports sled.
+//!
+//! History, queue and follows are precious. The catalogue and the cache can be read again.
+
+mod cache;
+mod records;
+mod table;
+
+use std::path::Path;
+
+pub(crate) use cache::{Cache, CacheBackend, CacheEntry, CacheLock, NoCache};
+pub(crate) use records::*;
+pub(crate) use table::Table;
+
+use crate::{
+    model::{Error, Key, Result, Saved, Video},
+    net::Pace,
+};
+
+/// The version of the stored format.
+pub(crate) const FORMAT: u32 = 1;
+
+/// The open database, as typed tables. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Store {
+    db: sled::Db,
+    /// The done set, by video key.
+    pub history: Table<Saved>,
+    /// By [`id_key`].
+    pub batches: Table<Batch>,
+    /// By [`id_key`]. Small, because all of them are read at start.
+    pub jobs: Table<Job>,
+    /// Each job's video, by the job's [`id_key`].
+    pub job_videos: Table<Video>,
+    /// Unfinished files, by video key.
+    pub placements: Table<Placement>,
+    /// By author key.
+    pub follows: Table<Follow>,
+    /// The name under which each author's files were first saved, by author key.
+    pub author_labels: Table<String>,
+    /// The numbers given to files, by `folder\nauthor key`.
+    pub numberings: Table<Numbering>,
+    /// The mount point that each output folder was on when last chosen, by folder.
+    pub mounts: Table<std::path::PathBuf>,
+    /// By author key.
+    pub listings: Table<Listing>,
+    /// By [`row_key`].
+    pub rows: Table<ListedVideo>,
+    /// The author that a link led to, for links that do not say so themselves.
+    pub aliases: Table<Key>,
+    pub cache: Table<CacheEntry>,
+    /// By site.
+    pub paces: Table<Pace>,
+    counters: Table<u64>,
+}
+
+/// Running totals.
+#[derive(Clone, Copy)]
+pub(crate) enum Counter {
+    RequestsMade,
+    RequestsSaved,
+}
+
+impl Counter {
+    fn key(self) -> &'static str {
+        match self {
+            Self::RequestsMade => "requests_made",
+            Self::RequestsSaved => "requests_saved",
+        }
+    }
+}
+
+impl Store {
+    /// Opens or creates the database in `folder`. The caller holds the home's lock.
+    pub fn open(folder: &Path) -> Result<Self> {
+        // sled's background flusher does the only real fsync on Linux (sled 1452), so it stays on.
+        let db = sled::Config::new()
+            .path(folder)
+            .cache_capacity(16 << 20)
+            .flush_every_ms(Some(500))
+            .open()?;
+        Ok(Self {
+            history: Table::open(&db, "history")?,
+            batches: Table::open(&db, "batches")?,
+            jobs: Table::open(&db, "jobs")?,
+            job_videos: Table::open(&db, "job_videos")?,
+            placements: Table::open(&db, "placements")?,
+            follows: Table::open(&db, "follows")?,
+            author_labels: Table::open(&db, "author_labels")?,
+            numberings: Table::open(&db, "numberings")?,
+            mounts: Table::open(&db, "mounts")?,
+            listings: Table::open(&db, "listings")?,
+            rows: Table::open(&db, "rows")?,
+            aliases: Table::open(&db, "aliases")?,
+            cache: Table::open(&db, "cache")?,
+            paces: Table::open(&db, "paces")?,
+            counters: Table::open(&db, "counters")?,
+            db,
+        })
+    }
+
+    /// Hands all writes so far to the system, so that they outlive this process.
+    pub async fn flush(&self) -> Result<()> {
+        let db = self.db.clone();
+        let flushed = tokio::task::spawn_blocking(move || db.flush()).await;
+        flushed.map_err(|_| Error::Interrupted)??;
+        Ok(())
+    }
+
+    /// Reserves `count` ids in a row, for batches and jobs, and gives the first.
+    pub fn new_ids(&self, count: u64) -> Result<u64> {
+        Ok(self
+            .counters
+            .update("last_id", |last| last.unwrap_or(0) + count)?
+            + 1
+            - count)
+    }
+
+    pub fn count(&self, counter: Counter, more: u64) -> Result<()> {
+        self.counters
+            .update(counter.key(), |count| count.unwrap_or(0) + more)
+            .map(drop)
+    }
+
+    pub fn counted(&self, counter: Counter) -> Result<u64> {
+        Ok(self.counters.get(counter.key())?.unwrap_or(0))
+    }
+}
+
+/// A key that sorts as the id does.
+pub(crate) fn id_key(id: u64) -> String {
+    format!("{id:016x}")
+}
+
+/// The prefix that all of an author's rows share.
+pub(crate) fn rows_of(author: &Key) -> String {
+    format!("{author}\n")
+}
+
+pub(crate) fn row_key(author: &Key, video: &Key) -> String {
+    format!("{author}\n{video}")
+}
+
+impl From<sled::Error> for Error {
+    fn from(error: sled::Error) -> Self {
+        Self::Store {
+            detail: error.to_string(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! A URL to verified bytes on disk.

@@ -1,0 +1,1 @@
+//! Pacing, listings, the queue and following, on simulated time.

@@ -1,0 +1,1 @@
+//! Links, feeds, pages and yt-dlp.

@@ -1,0 +1,1 @@
+//! Files from servers that misbehave.
