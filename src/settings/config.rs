@@ -1,0 +1,105 @@
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::{Home, LiveSettings, Options, Setting, Settings, file::SettingsFile};
+use crate::{
+    api::SettingsView,
+    model::{Error, Result},
+};
+
+/// The settings in force, and the way to change them.
+pub(crate) struct Config {
+    home: Home,
+    /// From flags and the environment.
+    overrides: BTreeMap<&'static str, String>,
+    current: watch::Sender<Arc<Settings>>,
+    warnings: Vec<String>,
+    /// Saving reads the file and then writes it, so two must not overlap.
+    saving: Mutex<()>,
+}
+
+impl Config {
+    pub fn load(home: &Home, options: &Options) -> Result<Self> {
+        let mut overrides = BTreeMap::new();
+        for (name, value) in &options.overrides {
+            let setting = Setting::named(name)?;
+            overrides.insert(setting.name, setting.anchored(value)?);
+        }
+        let (settings, warnings) = layered(home, &overrides, None)?;
+        Ok(Self {
+            home: home.clone(),
+            overrides,
+            current: watch::Sender::new(Arc::new(settings)),
+            warnings,
+            saving: Mutex::default(),
+        })
+    }
+
+    pub fn live(&self) -> LiveSettings {
+        self.current.subscribe()
+    }
+
+    pub fn view(&self) -> SettingsView {
+        SettingsView {
+            values: Settings::clone(&self.current.borrow()),
+            overridden: self.overrides.keys().map(|&name| name.into()).collect(),
+            file: self.home.settings_file(),
+        }
+    }
+
+    /// What was wrong with the file when it was loaded, short of an error.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Saves a setting, or with no value removes it, and puts the file into effect.
+    /// A flag or variable of that name still wins.
+    pub fn set(&self, name: &str, value: Option<&str>) -> Result<()> {
+        let setting = Setting::named(name)?;
+        let value = value.map(|value| setting.anchored(value)).transpose()?;
+        let _saving = self.saving.lock();
+        // An entry that was spoilt by hand since the start is reported before anything is saved.
+        layered(&self.home, &self.overrides, Some(setting.name))?;
+        SettingsFile::read(&self.home.settings_file())?.save_with(setting, value.as_deref())?;
+        let (settings, _) = layered(&self.home, &self.overrides, None)?;
+        self.current.send_replace(Arc::new(settings));
+        Ok(())
+    }
+}
+
+/// The defaults, under the file (less the entry `ignored`), under the overrides; and warnings.
+fn layered(
+    home: &Home,
+    overrides: &BTreeMap<&'static str, String>,
+    ignored: Option<&str>,
+) -> Result<(Settings, Vec<String>)> {
+    let path = home.settings_file();
+    let mut settings = Settings::default();
+    let mut warnings = Vec::new();
+    for entry in SettingsFile::read(&path)?.entries {
+        let Ok(setting) = Setting::named(&entry.name) else {
+            let (path, name) = (path.display(), entry.name);
+            warnings.push(format!("{path}: \"{name}\" is no setting, and is ignored."));
+            continue;
+        };
+        let bad = |detail: String| Error::BadFile {
+            path: path.clone(),
+            line: Some(entry.line),
+            detail,
+        };
+        let value = (entry.value.as_deref())
+            .ok_or_else(|| bad(format!("{} takes one value, in quotes", setting.name)))?;
+        if overrides.contains_key(setting.name) || ignored == Some(setting.name) {
+            continue;
+        }
+        setting
+            .apply(&mut settings, value, &home.config)
+            .map_err(|error| bad(error.to_string().trim_end_matches('.').into()))?;
+    }
+    for (name, value) in overrides {
+        Setting::named(name)?.apply(&mut settings, value, Path::new(""))?;
+    }
+    Ok((settings, warnings))
+}
