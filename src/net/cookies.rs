@@ -1,5 +1,7 @@
 //! The cookie jar, kept between runs in a file that only the user can read.
 
+mod netscape;
+
 use std::{
     fs::File,
     io::{self, BufReader},
