@@ -2,6 +2,92 @@
 //!
 //! A source parses. It never sleeps, stores or writes, and it reaches sites only through a [`Fetcher`].
 
+mod direct;
+mod haokan;
+mod html;
 mod interface;
+mod json;
+mod links;
+mod rendition;
+
+use url::Url;
 
 pub(crate) use interface::*;
+pub(crate) use links::{find_links, first_link, read_links};
+
+use crate::{
+    model::{Error, Result},
+    net::{Fetcher, MAX_REDIRECTS},
+    settings::LiveSettings,
+};
+
+/// Every source, in the order in which they are offered a link.
+pub(crate) struct Sources(Vec<Box<dyn Source>>);
+
+impl Sources {
+    pub fn new(settings: LiveSettings) -> Self {
+        Self(vec![
+            Box::new(haokan::Haokan::new(settings)),
+            Box::new(direct::Direct),
+        ])
+    }
+
+    /// What the link is, if the link alone says so. Makes no request.
+    pub fn recognise(&self, link: &Url) -> Option<Recognised> {
+        self.0
+            .iter()
+            .filter(|_| is_web(link))
+            .find_map(|source| source.recognise(link))
+    }
+
+    /// The author or video that the link leads to, and never [`Found::Elsewhere`].
+    pub async fn open(&self, link: &Url, fetcher: &Fetcher) -> Result<Found> {
+        let mut link = link.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            match self.offer(&link, fetcher).await? {
+                Found::Elsewhere(next) => link = next,
+                found => return Ok(found),
+            }
+        }
+        Err(Error::TooManyRedirects {
+            limit: MAX_REDIRECTS,
+        })
+    }
+
+    /// The source that an `Author::reader` or a `Video::reader` names.
+    pub fn reader(&self, name: &str) -> Result<&dyn Source> {
+        self.0
+            .iter()
+            .map(Box::as_ref)
+            .find(|source| source.name() == name)
+            .ok_or_else(|| Error::not_found(format!("The source \"{name}\"")))
+    }
+
+    async fn offer(&self, link: &Url, fetcher: &Fetcher) -> Result<Found> {
+        for source in self.0.iter().filter(|_| is_web(link)) {
+            if let Some(found) = source.open(link, fetcher).await? {
+                return Ok(found);
+            }
+        }
+        Err(unsupported(link))
+    }
+}
+
+/// Nothing else is ever fetched, or handed to a helper program.
+fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// The web address that `text` names on the page at `base`.
+fn web_url(base: &Url, text: &str) -> Option<Url> {
+    base.join(text)
+        .ok()
+        .filter(|url| is_web(url) && !text.trim().is_empty())
+}
+
+/// Errors are stored and shown, so the link goes without its password and parameters' values.
+fn unsupported(link: &Url) -> Error {
+    Error::UnsupportedLink {
+        link: crate::net::redacted(link),
+    }
+}
