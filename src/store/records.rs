@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -86,7 +86,10 @@ pub(crate) struct Placement {
     pub root: PathBuf,
     /// Relative to `root`, with `/` between folders.
     pub path: String,
+    /// What the path and the bytes were chosen by. A job that wants otherwise starts afresh.
     pub quality: Quality,
+    pub template: String,
+    pub number: Option<FileNumber>,
     /// Set when the part is whole, before the rename, so that the file is recognised after a crash.
     pub size: Option<u64>,
 }
@@ -110,13 +113,15 @@ pub(crate) struct Listing {
     pub accepted_shortfall: u64,
     pub listed: u64,
     pub unreadable: u64,
+    /// The pages that reading everything took.
+    pub full_pages: u64,
 }
 
 /// How far one list has been read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ListProgress {
-    /// No video is missing below a row that was last seen in this pass or an earlier one.
-    pub sound_pass: Option<u32>,
+    /// When its head was last read.
+    pub head_at: Option<Timestamp>,
     /// Passes that were cut short, oldest first.
     pub unfinished: Vec<Pass>,
 }
@@ -129,7 +134,12 @@ pub(crate) struct Pass {
     pub cursor: Option<String>,
     /// How many rows it has read.
     pub position: u32,
+    /// The place of the last of them.
+    pub frontier: Place,
 }
+
+/// Orders an author's videos: greater is newer.
+pub(crate) type Place = (Option<Date>, i64);
 
 /// A row of the catalogue.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -147,14 +157,26 @@ pub(crate) struct ListedVideo {
 pub(crate) struct Follow {
     pub author: Author,
     pub options: FollowOptions,
-    /// What stood at the head of each list when following began, in the site's order.
-    pub heads: BTreeMap<String, Vec<Key>>,
-    /// Every video that has been found to be new, or to be old; neither is judged again.
+    /// By list.
+    pub heads: BTreeMap<String, Head>,
+    /// Every video that has been found to be new; none is new twice.
     pub judged: BTreeSet<Key>,
+    /// Whether the older videos, which `options.all` asks for, have been queued.
+    pub backfilled: bool,
     /// New videos that the person has not yet seen or downloaded.
     pub new: BTreeSet<Key>,
     pub followed_at: Timestamp,
     pub last_check: Option<Timestamp>,
     pub last_success: Option<Timestamp>,
     pub last_error: Option<Error>,
+}
+
+/// What stood at the head of a list when following began.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub videos: BTreeSet<Key>,
+    /// Whether that was the whole list.
+    pub whole: bool,
+    /// A video dated before this is old, wherever it stands.
+    pub oldest: Option<Date>,
 }
