@@ -2,16 +2,36 @@
 //!
 //! History, queue and follows are precious. The catalogue and the cache can be read again.
 
+mod backups;
 mod cache;
+mod files;
+mod health;
+mod lines;
+mod merge;
+mod recognise;
 mod records;
+mod recovery;
+mod seal;
+mod survey;
 mod table;
 
-use std::path::Path;
+use std::{
+    fs::File,
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
 
 pub(crate) use cache::{Cache, CacheBackend, CacheEntry, CacheLock, NoCache};
+pub(crate) use files::{draft_beside, replace_file};
+pub(crate) use lines::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text};
 pub(crate) use records::*;
+pub(crate) use survey::{IdIndex, VideoFile, is_video_name};
 pub(crate) use table::Table;
 
+use self::{health::Health, seal::Seal};
 use crate::{
     model::{Error, Key, Result, Saved, Video},
     net::Pace,
@@ -20,10 +40,23 @@ use crate::{
 /// The version of the stored format.
 pub(crate) const FORMAT: u32 = 1;
 
+/// sled's folder, within the data folder.
+const DATABASE: &str = "store";
+/// Counters that describe the database itself.
+const FORMAT_KEY: &str = "format";
+const REVISION: &str = "revision";
+/// How long sled's threads may keep its files open after the last handle is dropped.
+const LINGERING: Duration = Duration::from_secs(5);
+
 /// The open database, as typed tables. Clones share it.
 #[derive(Clone)]
 pub(crate) struct Store {
     db: sled::Db,
+    /// The folder that holds the database, its seal and its backups.
+    data: Arc<Path>,
+    health: Arc<Health>,
+    /// Locked for the whole of a backup, so that one runs at a time.
+    seal: Arc<Mutex<Seal>>,
     /// The done set, by video key.
     pub history: Table<Saved>,
     /// By [`id_key`].
@@ -73,12 +106,24 @@ impl Counter {
 impl Store {
     /// Opens or creates the database in `folder`. The caller holds the home's lock.
     pub fn open(folder: &Path) -> Result<Self> {
+        Self::open_watched(folder, &Arc::new(Health::new(folder)))
+    }
+
+    fn open_watched(folder: &Path, health: &Arc<Health>) -> Result<Self> {
+        let data = folder.parent().unwrap_or(folder);
         // sled's background flusher does the only real fsync on Linux (sled 1452), so it stays on.
-        let db = sled::Config::new()
+        let config = sled::Config::new()
             .path(folder)
             .cache_capacity(16 << 20)
-            .flush_every_ms(Some(500))
-            .open()?;
+            .flush_every_ms(Some(500));
+        let opened = health.watch(|| match patiently(|| config.open(), is_locked) {
+            Err(error) if is_locked(&error) => Ok(Err(Error::HomeInUse { home: data.into() })),
+            Err(sled::Error::Io(error)) if !health::is_garbled(&error) => {
+                Ok(Err(Error::file(folder, &error)))
+            }
+            opened => opened.map(Ok),
+        });
+        let db = opened??;
         Ok(Self {
             history: Table::open(&db, "history")?,
             batches: Table::open(&db, "batches")?,
@@ -96,7 +141,24 @@ impl Store {
             paces: Table::open(&db, "paces")?,
             counters: Table::open(&db, "counters")?,
             db,
+            data: data.into(),
+            health: health.clone(),
+            seal: Arc::default(),
         })
+    }
+
+    /// Puts all writes so far on the disk, so that they outlive a power cut. Blocks.
+    fn sync(&self) -> Result<()> {
+        self.health.watch(|| self.db.flush())?;
+        let log = self.data.join(DATABASE).join("db");
+        let file = File::options().write(true).open(&log);
+        file.and_then(|file| file.sync_all())
+            .map_err(|error| Error::file(&log, &error))
+    }
+
+    /// Whether anything precious may have changed since this was last asked.
+    fn take_changes(&self) -> bool {
+        true
     }
 
     /// Hands all writes so far to the system, so that they outlive this process.
@@ -125,6 +187,27 @@ impl Store {
     pub fn counted(&self, counter: Counter) -> Result<u64> {
         Ok(self.counters.get(counter.key())?.unwrap_or(0))
     }
+}
+
+/// Repeats `attempt` for as long as a database that was just closed could be what fails it.
+fn patiently<T, E>(
+    mut attempt: impl FnMut() -> Result<T, E>,
+    may_pass: impl Fn(&E) -> bool,
+) -> Result<T, E> {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if may_pass(&error) && start.elapsed() < LINGERING => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// sled has no error of its own for this.
+fn is_locked(error: &sled::Error) -> bool {
+    matches!(error, sled::Error::Io(error) if error.to_string().contains("could not acquire lock"))
 }
 
 /// A key that sorts as the id does.

@@ -1,0 +1,126 @@
+//! When a backup is made, and which ones are kept.
+
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
+
+use super::{Store, files::remove_drafts, replace_file, seal::Seal};
+use crate::model::{Error, Result};
+
+const FOLDER: &str = "backups";
+/// A time as file names spell it, in UTC.
+pub(super) const STAMP: &str = "%Y%m%dT%H%M%SZ";
+/// Kept: this many of the latest, and the last of each of this many days.
+const KEEP_LATEST: usize = 3;
+const KEEP_DAYS: usize = 5;
+
+/// A file in the backups folder, named `TIME-REVISION.jsonl`.
+pub(super) struct BackupFile {
+    pub path: PathBuf,
+    pub revision: u64,
+    made_at: Timestamp,
+}
+
+impl BackupFile {
+    /// Newest first. That goes by revision, because clocks get set back.
+    pub fn all(data: &Path) -> Vec<Self> {
+        let entries = fs::read_dir(data.join(FOLDER)).into_iter().flatten();
+        let mut files: Vec<_> = entries
+            .filter_map(|entry| Self::named(entry.ok()?.path()))
+            .collect();
+        files.sort_by_key(|file| Reverse((file.revision, file.made_at)));
+        files
+    }
+
+    fn named(path: PathBuf) -> Option<Self> {
+        let name = path.file_name()?.to_str()?.strip_suffix(".jsonl")?;
+        let (time, revision) = name.split_once('-')?;
+        let time = DateTime::strptime(STAMP, time).ok()?;
+        Some(Self {
+            revision: revision.parse().ok()?,
+            made_at: TimeZone::UTC.to_timestamp(time).ok()?,
+            path,
+        })
+    }
+
+    /// Small backups follow every change; large ones would slow each command, and so wait.
+    fn is_recent(&self, now: Timestamp) -> bool {
+        let hours = match fs::metadata(&self.path).map_or(0, |file| file.len()) >> 20 {
+            0 => 0,
+            1..16 => 1,
+            16.. => 24,
+        };
+        now.duration_since(self.made_at).abs() < SignedDuration::from_hours(hours)
+    }
+}
+
+impl Store {
+    /// Seals what has changed, and backs it up unless a large backup was made lately. Blocks.
+    pub fn back_up_if_due(&self, now: Timestamp) -> Result<()> {
+        let mut seal = self.seal.lock();
+        if self.health.is_damaged() {
+            return Ok(());
+        }
+        if self.take_changes() {
+            self.advance(&mut seal)?;
+        }
+        let is_due = match BackupFile::all(&self.data).first() {
+            Some(last) => last.revision < seal.revision && !last.is_recent(now),
+            None => seal.revision > 0,
+        };
+        if is_due {
+            self.back_up(&mut seal, now)?;
+        }
+        Ok(())
+    }
+
+    /// When the newest backup was made.
+    pub fn last_backup(&self) -> Option<Timestamp> {
+        Some(BackupFile::all(&self.data).first()?.made_at)
+    }
+
+    /// Starts a new revision. It is on the disk before the seal says so.
+    pub(super) fn advance(&self, seal: &mut Seal) -> Result<()> {
+        let revision = seal.revision + 1;
+        self.counters.put(super::REVISION, &revision)?;
+        self.sync()?;
+        seal.revision = revision;
+        for batch in self.batches.values("") {
+            seal.folders.insert(batch?.folder);
+        }
+        seal.write(&self.data)
+    }
+
+    pub(super) fn back_up(&self, seal: &mut Seal, now: Timestamp) -> Result<()> {
+        let folder = self.data.join(FOLDER);
+        fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, &error))?;
+        remove_drafts(&folder);
+        let path = folder.join(format!("{}-{}.jsonl", now.strftime(STAMP), seal.revision));
+        seal.saved = replace_file(&path, |file| {
+            let saved = self.write_backup(file, &path, now)?.saved;
+            self.require_history(saved, seal)?;
+            // The seal may count only what is on the disk.
+            self.sync()?;
+            Ok(saved)
+        })?;
+        seal.write(&self.data)?;
+        rotate(&BackupFile::all(&self.data));
+        Ok(())
+    }
+}
+
+fn rotate(newest_first: &[BackupFile]) {
+    let mut days = HashSet::new();
+    for (place, file) in newest_first.iter().enumerate() {
+        let day = TimeZone::UTC.to_datetime(file.made_at).date();
+        let ends_a_day = days.len() < KEEP_DAYS && days.insert(day);
+        if place >= KEEP_LATEST && !ends_a_day {
+            let _ = fs::remove_file(&file.path);
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! The JSON Lines form of history, queue and follows, which backups and exports share.
+
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::{self, Read, Write},
+    path::{Component, Path},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Batch, FORMAT, Follow, Job, Numbering, Store, id_key,
+    seal::{Versioned, refuse_newer},
+};
+use crate::{
+    api::JobState,
+    model::{Error, Key, Result, Saved, Video},
+};
+
+/// The most that a file given to `import` may hold.
+pub(crate) const MAX_IMPORT: u64 = 256 << 20;
+const MAX_NUMBER_WIDTH: usize = 10;
+
+/// One line. Changing one changes the format.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Line {
+    Reelkeep { format: u32, made_at: Timestamp },
+    Batch(Box<Batch>),
+    Job { job: Box<Job>, video: Box<Video> },
+    Follow(Box<Follow>),
+    Label { author: String, name: String },
+    Numbering { of: String, numbers: Numbering },
+    Saved(Box<Saved>),
+    End {},
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    reelkeep: Versioned,
+}
+
+/// A file that has been read to its end and found sound.
+pub(crate) struct Backup {
+    pub(super) made_at: Timestamp,
+    pub(super) lines: Vec<Line>,
+}
+
+/// How much was written.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// Saved videos, queued videos and follows.
+    pub items: u64,
+    pub saved: u64,
+}
+
+impl Store {
+    pub fn write_backup(&self, to: &mut dyn Write, path: &Path, now: Timestamp) -> Result<Written> {
+        let mut write = |line: &Line| {
+            serde_json::to_writer(&mut *to, line)
+                .map_err(io::Error::from)
+                .and_then(|()| to.write_all(b"\n"))
+                .map_err(|error| Error::file(path, &error))
+        };
+        write(&Line::Reelkeep {
+            format: FORMAT,
+            made_at: now,
+        })?;
+        let mut written = Written::default();
+        for line in self.lines() {
+            let line = line?;
+            write(&line)?;
+            written.saved += u64::from(matches!(line, Line::Saved(_)));
+            written.items += u64::from(matches!(
+                line,
+                Line::Saved(_) | Line::Job { .. } | Line::Follow(_)
+            ));
+        }
+        write(&Line::End {})?;
+        Ok(written)
+    }
+
+    /// Everything precious. The history comes last, so a video that finishes meanwhile is not missed.
+    pub(super) fn lines(&self) -> impl Iterator<Item = Result<Line>> {
+        let follows = self.follows.values("");
+        let labels = self.author_labels.entries();
+        let numberings = self.numberings.entries();
+        let history = self.history.values("");
+        self.queue_lines()
+            .chain(follows.map(|follow| Ok(Line::Follow(follow?.into()))))
+            .chain(labels.map(|entry| entry.map(|(author, name)| Line::Label { author, name })))
+            .chain(
+                numberings.map(|entry| entry.map(|(of, numbers)| Line::Numbering { of, numbers })),
+            )
+            .chain(history.map(|saved| Ok(Line::Saved(saved?.into()))))
+    }
+
+    /// The batches with links left to read, then the jobs left to do, each after its batch.
+    fn queue_lines(&self) -> impl Iterator<Item = Result<Line>> {
+        let mut lines = Vec::new();
+        let mut written = HashSet::new();
+        for batch in self.batches.values("") {
+            if batch.as_ref().map_or(true, |batch| {
+                !batch.links.is_empty() && written.insert(batch.id)
+            }) {
+                lines.push(batch.map(|batch| Line::Batch(batch.into())));
+            }
+        }
+        let jobs = self.jobs.values("").flat_map(move |job| {
+            match job.and_then(|job| self.job_lines(job, &mut written)) {
+                Ok(lines) => lines.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            }
+        });
+        lines.into_iter().chain(jobs)
+    }
+
+    /// Nothing for a job that is done, or that is being added or cleared at this moment.
+    fn job_lines(&self, job: Job, written: &mut HashSet<u64>) -> Result<Vec<Line>> {
+        let mut lines = Vec::new();
+        if !is_left(&job) {
+            return Ok(lines);
+        }
+        let Some(video) = self.job_videos.get(&id_key(job.id))? else {
+            return Ok(lines);
+        };
+        if !written.contains(&job.batch) {
+            let Some(batch) = self.batches.get(&id_key(job.batch))? else {
+                return Ok(lines);
+            };
+            written.insert(batch.id);
+            lines.push(Line::Batch(batch.into()));
+        }
+        lines.push(Line::Job {
+            job: job.into(),
+            video: video.into(),
+        });
+        Ok(lines)
+    }
+}
+
+/// Whether a job is unfinished, or failed and so may be retried.
+pub(super) fn is_left(job: &Job) -> bool {
+    !job.state.is_final() || matches!(job.state, JobState::Failed { .. })
+}
+
+impl Backup {
+    pub fn read(path: &Path, limit: u64) -> Result<Self> {
+        let text = read_text(path, limit)?;
+        let mut rows = numbered_lines(&text);
+        let (mut last, first) = rows.next().unwrap_or((1, ""));
+        let not_ours = || bad_line(path, last, "it does not begin as a Reelkeep backup does");
+        let heading: Heading = serde_json::from_str(first).map_err(|_| not_ours())?;
+        refuse_newer(heading.reelkeep.format)?;
+        let Ok(Line::Reelkeep { made_at, .. }) = serde_json::from_str(first) else {
+            return Err(not_ours());
+        };
+        let mut batches = HashSet::new();
+        let mut lines = Vec::new();
+        for (number, row) in rows {
+            last = number;
+            let line = serde_json::from_str(row)
+                .map_err(|error| without_place(&error))
+                .and_then(|line| check(&line, &mut batches).map(|()| line));
+            lines.push(line.map_err(|detail| bad_line(path, number, detail))?);
+        }
+        match lines.pop() {
+            Some(Line::End {}) => Ok(Self { made_at, lines }),
+            _ => Err(bad_line(path, last, "the file is cut short after it")),
+        }
+    }
+}
+
+/// A text file of at most `limit` bytes, in UTF-8 or in what its byte order mark says.
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let failed = |error| Error::file(path, &error);
+    let file = File::open(path).map_err(failed)?;
+    let mut bytes = Vec::new();
+    if file.metadata().map_err(failed)?.len() > limit
+        || file
+            .take(limit.saturating_add(1))
+            .read_to_end(&mut bytes)
+            .map_err(failed)? as u64
+            > limit
+    {
+        return Err(Error::InputTooLarge { limit });
+    }
+    let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
+    if garbled {
+        let line = numbered_lines(&text).find(|(_, line)| line.contains('\u{fffd}'));
+        let number = line.map_or(1, |(number, _)| number);
+        return Err(bad_line(path, number, "it is not UTF-8 text"));
+    }
+    Ok(text.into_owned())
+}
+
+/// The lines that are not blank, trimmed and counted from 1.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    let lines = text.lines().flat_map(|line| line.trim_end().split('\r'));
+    (1..)
+        .zip(lines.map(str::trim))
+        .filter(|(_, line)| !line.is_empty())
+}
+
+pub(crate) fn bad_line(path: &Path, line: u64, detail: impl Into<String>) -> Error {
+    Error::BadFile {
+        path: path.into(),
+        line: Some(line),
+        detail: detail.into(),
+    }
+}
+
+/// serde_json sees one line at a time, so its own line number would mislead.
+fn without_place(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    let reason = text
+        .rsplit_once(" at line ")
+        .map_or(&*text, |(reason, _)| reason);
+    reason.chars().take(200).collect()
+}
+
+/// Refuses what is well-formed JSON and yet could not have come from Reelkeep.
+fn check(line: &Line, batches: &mut HashSet<u64>) -> Result<(), String> {
+    match line {
+        Line::Batch(batch) => {
+            batches.insert(batch.id);
+            check_folder(&batch.folder)
+        }
+        Line::Job { job, video } => {
+            require(
+                batches.contains(&job.batch),
+                "its batch is on no earlier line",
+            )?;
+            require(
+                job.video == video.key,
+                "the job and its video have different keys",
+            )?;
+            check_width(job.number.map_or(0, |number| number.width))?;
+            check_key(&video.key)
+        }
+        Line::Follow(follow) => {
+            follow
+                .options
+                .folder
+                .as_deref()
+                .map_or(Ok(()), check_folder)?;
+            check_key(&follow.author.key)
+        }
+        Line::Numbering { numbers, .. } => check_width(numbers.width),
+        Line::Saved(saved) => {
+            saved.root.as_deref().map_or(Ok(()), check_folder)?;
+            let inside = saved.path.as_deref().is_none_or(stays_inside);
+            require(inside, "its path leads out of its root")?;
+            check_key(&saved.key)
+        }
+        Line::Reelkeep { format, .. } => require(*format <= FORMAT, "it is in a newer format"),
+        Line::Label { .. } | Line::End {} => Ok(()),
+    }
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| otherwise.into())
+}
+
+fn check_key(key: &Key) -> Result<(), String> {
+    key.as_str().parse::<Key>().map(drop)
+}
+
+fn check_width(width: usize) -> Result<(), String> {
+    require(width <= MAX_NUMBER_WIDTH, "its file numbers are too wide")
+}
+
+/// A folder may be another system's: `/home/…`, `C:\…` or `\\server\…`.
+fn check_folder(folder: &Path) -> Result<(), String> {
+    let absolute = matches!(
+        folder.as_os_str().as_encoded_bytes(),
+        [b'/', ..] | [b'\\', b'\\', ..] | [_, b':', b'\\' | b'/', ..]
+    );
+    require(absolute, "its folder is not an absolute path")
+}
+
+fn stays_inside(path: &str) -> bool {
+    path.split('/').all(|name| {
+        let first = Path::new(name).components().next();
+        matches!(first, Some(Component::Normal(whole)) if whole == name)
+    })
+}

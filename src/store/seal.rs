@@ -1,0 +1,71 @@
+//! What is known about the database without opening it.
+
+use std::{
+    collections::BTreeSet,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, replace_file};
+use crate::model::{Error, Result};
+
+const FILE: &str = "store.json";
+
+/// The contents of `store.json`.
+///
+/// sled opens a file that has lost its tail as if the lost writes had never been made, so only
+/// something outside it can tell.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Seal {
+    pub format: u32,
+    /// A sound database holds this revision or a later one.
+    pub revision: u64,
+    /// A sound history has at least this many entries.
+    pub saved: u64,
+    /// Every folder that a batch has saved to.
+    pub folders: BTreeSet<PathBuf>,
+    /// While a recovery is unfinished: the name under which the damaged copy is set aside.
+    pub recovering: Option<String>,
+}
+
+/// The one field that every later format keeps.
+#[derive(Deserialize)]
+pub(super) struct Versioned {
+    pub format: u32,
+}
+
+impl Seal {
+    /// `None` if the file is absent or garbled.
+    pub fn read(data: &Path) -> Result<Option<Self>> {
+        let path = data.join(FILE);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| Error::file(&path, &error))?,
+        };
+        if let Ok(Versioned { format }) = serde_json::from_slice(&bytes) {
+            refuse_newer(format)?;
+        }
+        Ok(serde_json::from_slice(&bytes).ok())
+    }
+
+    pub fn write(&mut self, data: &Path) -> Result<()> {
+        self.format = FORMAT;
+        let path = data.join(FILE);
+        replace_file(&path, |file| {
+            serde_json::to_writer_pretty(file, self)
+                .map_err(|error| Error::file(&path, &error.into()))
+        })
+    }
+}
+
+pub(super) fn refuse_newer(found: u32) -> Result<()> {
+    if found > FORMAT {
+        return Err(Error::NewerStore {
+            found,
+            supported: FORMAT,
+        });
+    }
+    Ok(())
+}

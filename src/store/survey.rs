@@ -1,0 +1,144 @@
+//! The video files in a folder, and the videos that their names stand for.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use jiff::Timestamp;
+use regex::Regex;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::model::{Error, Key, Result, Saved, Video};
+
+const MAX_DEPTH: usize = 12;
+/// Shorter ids turn up in names by chance: `[720]`, or `20240` without the brackets.
+const MIN_BRACKETED_ID: usize = 4;
+const MIN_BARE_ID: usize = 8;
+const EXTENSIONS: [&str; 28] = [
+    "3g2", "3gp", "aac", "asf", "avi", "f4v", "flac", "flv", "m2ts", "m4a", "m4v", "mkv", "mov",
+    "mp3", "mp4", "mpeg", "mpg", "mts", "ogg", "ogv", "opus", "rm", "rmvb", "ts", "vob", "wav",
+    "webm", "wmv",
+];
+
+/// What yt-dlp calls a stream that it has yet to merge, and the file that it merges into.
+static UNMERGED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\.(f\d[\w-]*|temp)$").expect("a valid pattern"));
+
+pub(crate) fn is_video_name(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, extension)| EXTENSIONS.contains(&extension.to_ascii_lowercase().as_str()))
+}
+
+/// A finished, non-empty video file.
+pub(crate) struct VideoFile {
+    pub root: PathBuf,
+    /// Relative to `root`, with `/` between folders.
+    pub path: String,
+    pub size: u64,
+}
+
+impl VideoFile {
+    /// Those in and below `root`, by name. Hidden and unreadable folders and links to folders are
+    /// left out.
+    pub fn all_in(root: &Path) -> Result<Vec<Self>> {
+        fs::read_dir(root).map_err(|error| Error::file(root, &error))?;
+        let is_open = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !(name.starts_with('.') || name.ends_with(".work"))
+        };
+        let walk = WalkDir::new(root).max_depth(MAX_DEPTH).sort_by_file_name();
+        let entries = walk.into_iter().filter_entry(is_open).flatten();
+        Ok(entries
+            .filter_map(|entry| Self::at(root, entry.path()))
+            .collect())
+    }
+
+    fn at(root: &Path, file: &Path) -> Option<Self> {
+        let names = file.strip_prefix(root).ok()?.iter();
+        let names: Vec<&str> = names.map(|name| name.to_str()).collect::<Option<_>>()?;
+        names.last().filter(|name| is_video_name(name))?;
+        let found = Self {
+            root: root.into(),
+            path: names.join("/"),
+            size: fs::metadata(file).ok().filter(fs::Metadata::is_file)?.len(),
+        };
+        (found.size > 0 && !UNMERGED.is_match(found.stem())).then_some(found)
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.path
+            .split('/')
+            .fold(self.root.clone(), |file, name| file.join(name))
+    }
+
+    /// The name without its folders and extension.
+    pub fn stem(&self) -> &str {
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+
+    /// What the last square brackets hold, which is where Reelkeep and yt-dlp put the id.
+    pub fn bracketed(&self) -> Option<&str> {
+        let (_, rest) = self.stem().rsplit_once('[')?;
+        let (id, _) = rest.split_once(']')?;
+        (id.len() >= MIN_BRACKETED_ID).then_some(id)
+    }
+
+    /// The history's entry for this file.
+    pub fn saved_as(&self, key: Key, video: Option<Video>, saved_at: Timestamp) -> Saved {
+        Saved {
+            key,
+            video,
+            root: Some(self.root.clone()),
+            path: Some(self.path.clone()),
+            size: self.size,
+            saved_at,
+        }
+    }
+}
+
+/// Known videos, by their ids as file names spell them.
+pub(crate) struct IdIndex(HashMap<String, HashSet<Key>>);
+
+impl<'a> FromIterator<&'a Key> for IdIndex {
+    fn from_iter<I: IntoIterator<Item = &'a Key>>(keys: I) -> Self {
+        let mut index = HashMap::<_, HashSet<_>>::new();
+        for key in keys {
+            for spelling in [key.id().to_owned()] {
+                index.entry(spelling).or_default().insert(key.clone());
+            }
+        }
+        Self(index)
+    }
+}
+
+impl IdIndex {
+    /// The one video whose id the name holds, and not merely as part of a longer word or number.
+    pub fn find(&self, file: &VideoFile) -> Option<&Key> {
+        let found: HashSet<&Key> = match file.bracketed().and_then(|id| self.0.get(id)) {
+            Some(keys) => keys.iter().collect(),
+            None => words(file.stem())
+                .filter_map(|word| self.0.get(word))
+                .flatten()
+                .collect(),
+        };
+        found.iter().next().copied().filter(|_| found.len() == 1)
+    }
+}
+
+/// Every stretch of a name that could be an id. Ids may themselves hold `-` and `_`.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let runs = name.split(|c: char| !(c.is_ascii_alphanumeric() || "-_".contains(c)));
+    runs.flat_map(|run| {
+        let joints = move || run.match_indices(['-', '_']).map(|(at, _)| at);
+        let starts = joints().map(|at| at + 1).chain([0]);
+        starts.flat_map(move |start| {
+            let ends = joints().chain([run.len()]);
+            ends.filter(move |&end| end >= start + MIN_BARE_ID)
+                .map(move |end| &run[start..end])
+        })
+    })
+}
