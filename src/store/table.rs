@@ -79,6 +79,11 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
         Ok(())
     }
 
+    /// Removes every key that starts with `prefix`.
+    pub fn remove_all(&self, prefix: &str) -> Result<()> {
+        self.tree.scan_prefix(prefix).keys().try_for_each(|key| Ok(self.tree.remove(key?).map(drop)?))
+    }
+
     pub fn clear(&self) -> Result<()> {
         Ok(self.tree.clear()?)
     }
