@@ -1,0 +1,649 @@
+// Generated from src/api: UPDATE_TYPESCRIPT=1 cargo test --lib typescript
+
+/**
+ * What became of a batch's videos. The counts from `pending` on add up to `total`.
+ */
+export type Account = {
+/**
+ * How many videos the site says the batch's authors have.
+ */
+stated: number | null,
+/**
+ * How many of them it listed.
+ */
+listed: number | null, total: number, pending: number, saved: number,
+/**
+ * Already in the history.
+ */
+skipped: number, paid: number, removed: number,
+/**
+ * Failed for any other reason.
+ */
+failed: number, cancelled: number, };
+
+/**
+ * What can be done to queued work.
+ */
+export type Action = "start" | "stop" | "pause" | "resume" | "cancel" | "retry" | "move_to_front" | "clear";
+
+/**
+ * Whoever or whatever has a list of videos: a creator, a feed or a page.
+ */
+export type Author = { key: Key,
+/**
+ * Only a label: names change and collide.
+ */
+name: string,
+/**
+ * The link that opens this author.
+ */
+url: string, avatar: string | null, bio: string | null, fans: number | null,
+/**
+ * How many videos the site says there are.
+ */
+stated: number | null,
+/**
+ * The source module that reads this author's lists.
+ */
+reader: string,
+/**
+ * The names of the lists to read, in order.
+ */
+lists: Array<string>, };
+
+/**
+ * One author's share of the history.
+ */
+export type AuthorStats = { key: Key, name: string, videos: number, bytes: number, };
+
+/**
+ * Where a batch stands.
+ */
+export type BatchState = { "kind": "stopped" } | { "kind": "running" } | { "kind": "held", cause: Error, } | { "kind": "paused" } | { "kind": "ended" };
+
+/**
+ * A batch as a front end shows it.
+ */
+export type BatchView = { id: number,
+/**
+ * The author's name or the first video's title; empty until one is known.
+ */
+title: string, folder: string, created_at: string, state: BatchState,
+/**
+ * Whether more jobs may still be added from its links.
+ */
+listing: boolean, account: Account,
+/**
+ * Links that could not be read, or not completely.
+ */
+problems: Array<Problem>,
+/**
+ * Bytes saved and in transfer.
+ */
+bytes: number,
+/**
+ * Bytes a second.
+ */
+speed: number,
+/**
+ * From 0 to 1.
+ */
+fraction: number,
+/**
+ * Counts the pacer's waits as well as the transfers.
+ */
+seconds_left: number | null, };
+
+/**
+ * A video's author, as far as a video knows.
+ */
+export type Byline = { key: Key, name: string, url: string | null, };
+
+/**
+ * One finding.
+ */
+export type Check = { step: Step, verdict: Verdict,
+/**
+ * What was seen, such as a path, a version or a count.
+ */
+detail: string, error: Error | null, };
+
+/**
+ * The doctor's findings.
+ */
+export type Diagnosis = { checks: Array<Check>, };
+
+/**
+ * What went wrong, as a stable `code` with its parameters.
+ *
+ * `Display` says in English what happened and what to do; the window translates the codes.
+ */
+export type Error = { "code": "no_link" } | { "code": "unsupported_link", link: string, } | { "code": "not_an_author" } | { "code": "unknown_author" } | { "code": "removed" } | { "code": "paid" } | { "code": "login_needed" } | { "code": "site_changed", site: string, field: string, } | { "code": "doubtful_listing", listed: number, stated: number | null, } | { "code": "offline", host: string, } | { "code": "connection_lost", host: string, } | { "code": "certificate", host: string, } | { "code": "resting", site: string, until: string, check: string | null, } | { "code": "refused", site: string, } | { "code": "http", host: string, status: number, } | { "code": "too_many_redirects", limit: number, } | { "code": "reply_too_large", limit: number, } | { "code": "too_many_pages", limit: number, } | { "code": "input_too_large", limit: number, } | { "code": "link_expired" } | { "code": "not_video" } | { "code": "incomplete" } | { "code": "disk_full", folder: string, } | { "code": "folder_missing", folder: string, } | { "code": "file_too_large" } | { "code": "file", path: string, detail: string, } | { "code": "file_missing", path: string, } | { "code": "bad_file", path: string, line: number | null, detail: string, } | { "code": "cookies_are_json", path: string, } | { "code": "bad_setting", name: string, value: string, detail: string, } | { "code": "not_found", what: string, } | { "code": "home_in_use", home: string, } | { "code": "newer_store", found: number, supported: number, } | { "code": "store", detail: string, } | { "code": "yt_dlp_missing" } | { "code": "yt_dlp", detail: string, } | { "code": "redis", detail: string, } | { "code": "interrupted" };
+
+/**
+ * Something that happened in the engine.
+ */
+export type Event = { "kind": "listing", listing: Listing, } | { "kind": "marks", mark: Mark, videos: Array<Key>, } | { "kind": "queue", batches: Array<BatchView>, jobs: Array<JobView>, removed: Array<number>, } | { "kind": "status", status: Status, } | { "kind": "batch_ended", batch: BatchView, } | { "kind": "follows", follows: Array<FollowView>, } | { "kind": "settings", settings: SettingsView, } | { "kind": "reconnected" };
+
+/**
+ * The kinds of file that can be exported and imported.
+ */
+export type ExchangeFormat = "backup" | "archive";
+
+/**
+ * Conditions on a video. Bounds are inclusive, and a value that the site does not give passes.
+ */
+export type Filter = {
+/**
+ * Text that the title holds, in any case.
+ */
+text: string | null, since: string | null, until: string | null,
+/**
+ * Seconds.
+ */
+min_duration: number | null,
+/**
+ * Seconds.
+ */
+max_duration: number | null, };
+
+/**
+ * How to follow an author. What is left out comes from the settings.
+ */
+export type FollowOptions = { folder: string | null, quality: Quality | null, filter: Filter,
+/**
+ * Takes the videos published before following began, too.
+ */
+all: boolean,
+/**
+ * Only marks new videos, and downloads nothing.
+ */
+mark_only: boolean,
+/**
+ * Numbers the files, going on from the numbers already given in the folder.
+ */
+number: boolean, };
+
+/**
+ * A followed author.
+ */
+export type FollowView = { author: Author, options: FollowOptions,
+/**
+ * New videos that are neither downloaded nor marked as seen.
+ */
+new: Array<Key>, checking: boolean, last_success: string | null,
+/**
+ * Why the last check failed, if it did.
+ */
+last_error: Error | null, next_check: string, };
+
+/**
+ * How much of an author's lists to read again.
+ */
+export type Freshness = "cached" | "refresh" | "full";
+
+/**
+ * Where a job stands.
+ */
+export type JobState = { "kind": "queued" } | { "kind": "paused" } | { "kind": "resolving" } | { "kind": "downloading" } | { "kind": "saved" } | { "kind": "skipped" } | { "kind": "failed", error: Error, } | { "kind": "cancelled" };
+
+/**
+ * One video of a batch.
+ */
+export type JobView = { id: number, batch: number, video: Key, title: string, state: JobState, bytes: number, size: number | null,
+/**
+ * Bytes a second.
+ */
+speed: number, seconds_left: number | null,
+/**
+ * The file, once it is saved or found in the history.
+ */
+path: string | null, };
+
+/**
+ * The identity of a video or an author, written `source:id`.
+ *
+ * `source` names the id's namespace (`haokan`, `youtube`), not the module that read it.
+ */
+export type Key = string;
+
+/**
+ * The language of the window, the tray and notifications.
+ */
+export type Language = "system" | "en" | "zh";
+
+/**
+ * A downloaded video.
+ */
+export type LibraryEntry = { saved: Saved,
+/**
+ * Its file is not where it was saved.
+ */
+missing: boolean, };
+
+/**
+ * Part of the history.
+ */
+export type LibraryPage = {
+/**
+ * How many entries match, on all pages.
+ */
+total: number, entries: Array<LibraryEntry>, };
+
+/**
+ * Which part of the history to show.
+ */
+export type LibraryQuery = {
+/**
+ * Words that the title, the author's name or the id must all hold.
+ */
+search: string, author: Key | null, offset: number, limit: number | null, };
+
+/**
+ * The links in a list, each once, and the lines that should have held one.
+ */
+export type Links = { links: Array<string>,
+/**
+ * Counted from 1.
+ */
+bad_lines: Array<number>, };
+
+/**
+ * An author with rows, newest first.
+ */
+export type Listing = { view: ListingView, rows: Array<Row>, };
+
+/**
+ * Where the reading of an author's lists stands.
+ */
+export type ListingState = { "kind": "reading" } | { "kind": "waiting", cause: Error, } | { "kind": "complete" } | { "kind": "partial" } | { "kind": "failed", error: Error, };
+
+/**
+ * An author, and how far their lists have been read.
+ */
+export type ListingView = { author: Author, state: ListingState,
+/**
+ * Videos known and not removed.
+ */
+listed: number,
+/**
+ * Items that the site sent in a shape that could not be read.
+ */
+unreadable: number,
+/**
+ * When the newest pages were last read to the end of a scan.
+ */
+fetched_at: string | null,
+/**
+ * While reading: about how many seconds the rest takes.
+ */
+seconds_left: number | null, };
+
+/**
+ * What has been done about a video.
+ */
+export type Mark = "none" | "queued" | "downloaded";
+
+/**
+ * What a link turned out to be.
+ */
+export type Opened = { "kind": "author", listing: Listing, } | { "kind": "video", row: Row, };
+
+/**
+ * What to download and how. What is left out comes from the settings.
+ */
+export type Order = {
+/**
+ * Videos that were picked, in the order to download them.
+ */
+videos: Array<Key>,
+/**
+ * The author whose listing `videos` were picked from, if any.
+ */
+author: Key | null,
+/**
+ * Links, or texts that hold one. An author's link stands for their videos.
+ */
+links: Array<string>,
+/**
+ * Applies to an author's videos.
+ */
+filter: Filter,
+/**
+ * Takes only this many of each author's newest videos that are not yet downloaded.
+ */
+limit: number | null,
+/**
+ * Without it, an author's videos start as their pages arrive, or oldest first if numbered.
+ */
+sort: Sort | null, freshness: Freshness,
+/**
+ * Puts a zero-padded number first in each name.
+ */
+number: boolean,
+/**
+ * Downloads even what the history has.
+ */
+again: boolean, folder: string | null, quality: Quality | null, template: string | null, };
+
+/**
+ * A link that could not be followed to the end.
+ */
+export type Problem = { link: string, error: Error, };
+
+/**
+ * Which of a video's files to take. Written `best`, `smallest` or a number such as `720`.
+ */
+export type Quality = string;
+
+/**
+ * What was done about a damaged database.
+ */
+export type Recovery = {
+/**
+ * Where the damaged copy now is.
+ */
+set_aside: string,
+/**
+ * When the backup that was restored had been made, if there was one.
+ */
+backup_from: string | null,
+/**
+ * Files saved since then that were recognised by the id in their name.
+ */
+recognised: number, };
+
+/**
+ * The answer to a [`Request`]. Each variant converts to and from the type that it holds.
+ */
+export type Reply = { "kind": "done", "value": null } | { "kind": "text", "value": string } | { "kind": "path", "value": string } | { "kind": "bytes", "value": number } | { "kind": "tally", "value": Tally } | { "kind": "links", "value": Links } | { "kind": "opened", "value": Opened } | { "kind": "listing", "value": Listing } | { "kind": "row", "value": Row } | { "kind": "authors", "value": Array<ListingView> } | { "kind": "batch", "value": BatchView } | { "kind": "batches", "value": Array<BatchView> } | { "kind": "jobs", "value": Array<JobView> } | { "kind": "status", "value": Status } | { "kind": "follow", "value": FollowView } | { "kind": "follows", "value": Array<FollowView> } | { "kind": "synced", "value": Synced } | { "kind": "library", "value": LibraryPage } | { "kind": "stats", "value": Stats } | { "kind": "settings", "value": SettingsView } | { "kind": "diagnosis", "value": Diagnosis } | { "kind": "worker_stats", "value": WorkerStats };
+
+/**
+ * Something to ask of the engine. Each variant names the [`Reply`] that it gets; paths are absolute.
+ */
+export type Request = { "kind": "find_links", text: string, } | { "kind": "read_links", path: string, } | { "kind": "open", link: string, freshness: Freshness, } | { "kind": "listing", author: Key, } | { "kind": "stop_listing", author: Key, } | { "kind": "describe", author: Key, video: Key, } | { "kind": "recent_authors" } | { "kind": "picture", url: string, } | { "kind": "download", order: Order, } | { "kind": "batches" } | { "kind": "jobs", batch: number, offset: number, limit: number, } | { "kind": "control", target: Target, action: Action, } | { "kind": "status" } | { "kind": "end_rest" } | { "kind": "accept_cookies", url: string, cookies: Array<string>, } | { "kind": "free_space", folder: string, } | { "kind": "follow", link: string, options: FollowOptions, } | { "kind": "unfollow", link: string, } | { "kind": "follows" } | { "kind": "sync", author: Key | null, } | { "kind": "watch" } | { "kind": "mark_seen", author: Key, } | { "kind": "library", query: LibraryQuery, } | { "kind": "locate", video: Key, } | { "kind": "copy_to", videos: Array<Key>, folder: string, } | { "kind": "relink", folder: string, } | { "kind": "adopt", folder: string, } | { "kind": "write_playlist", videos: Array<Key>, path: string, } | { "kind": "stats" } | { "kind": "export", path: string, format: ExchangeFormat, } | { "kind": "import", path: string, format: ExchangeFormat, } | { "kind": "clear_cache" } | { "kind": "settings" } | { "kind": "set_setting", name: string, value: string | null, } | { "kind": "preview_name", template: string, } | { "kind": "doctor", link: string | null, report: string | null, } | { "kind": "hand_off", order: Order, } | { "kind": "work", options: WorkOptions, } | { "kind": "worker_stats" } | { "kind": "retry_set_aside" };
+
+/**
+ * A video as a picker shows it.
+ */
+export type Row = { video: Video, mark: Mark,
+/**
+ * Published since its followed author was last looked at.
+ */
+new: boolean,
+/**
+ * A full scan no longer found it.
+ */
+removed: boolean,
+/**
+ * Higher is newer. It orders videos of one day, and those with no date.
+ */
+recency: number,
+/**
+ * Comparing these by code unit gives course order.
+ */
+title_order: string, };
+
+/**
+ * An entry of the history. A video that has one is not downloaded again unless asked.
+ */
+export type Saved = { key: Key,
+/**
+ * Absent for an entry that came from a list of ids.
+ */
+video: Video | null,
+/**
+ * The output folder. Absent, like `path`, when the file's place is unknown.
+ */
+root: string | null,
+/**
+ * Relative to `root`, with `/` between folders.
+ */
+path: string | null,
+/**
+ * Bytes.
+ */
+size: number, saved_at: string, };
+
+/**
+ * Every setting, validated.
+ */
+export type Settings = {
+/**
+ * Seconds from the start of one request to a site to the start of the next.
+ */
+delay: number,
+/**
+ * Videos at once.
+ */
+jobs: number,
+/**
+ * Connections a video.
+ */
+connections: number,
+/**
+ * Seconds for which a listing is fresh.
+ */
+listing_ttl: number,
+/**
+ * Seconds for which a profile is fresh.
+ */
+profile_ttl: number, no_cache: boolean,
+/**
+ * An absolute path.
+ */
+output: string, template: string, quality: Quality,
+/**
+ * Bytes a second, over all transfers.
+ */
+speed_limit: number | null,
+/**
+ * `system`, `none`, or an HTTP or SOCKS5 URL.
+ */
+proxy: string, user_agent: string,
+/**
+ * Bytes to leave free on the output disk.
+ */
+reserve: number,
+/**
+ * Bytes that cached pictures may take.
+ */
+picture_cache: number,
+/**
+ * Seconds between checks of a followed author.
+ */
+sync_interval: number,
+/**
+ * A cookies.txt file.
+ */
+cookies: string | null,
+/**
+ * The yt-dlp program, if not the one on `PATH`.
+ */
+ytdlp: string | null, write_cover: boolean, write_info: boolean, write_nfo: boolean,
+/**
+ * The Redis server that machines share.
+ */
+redis: string | null, redis_prefix: string, language: Language, theme: Theme,
+/**
+ * Offers a link found on the clipboard when the window gets the focus.
+ */
+watch_clipboard: boolean,
+/**
+ * Points every Haokan host at a stand-in.
+ */
+haokan_url: string | null, };
+
+/**
+ * The settings in force.
+ */
+export type SettingsView = { values: Settings,
+/**
+ * Names whose value comes from a flag or the environment, and so wins over the file.
+ */
+overridden: Array<string>, file: string, };
+
+/**
+ * The order in which videos are downloaded and numbered.
+ */
+export type Sort = "newest" | "oldest" | "title" | "plays" | "length";
+
+/**
+ * Totals over the history and the engine's requests.
+ */
+export type Stats = { videos: number, bytes: number,
+/**
+ * Most videos first.
+ */
+authors: Array<AuthorStats>, requests_made: number,
+/**
+ * Site requests that the cache and the catalogue made needless.
+ */
+requests_saved: number, };
+
+/**
+ * The engine at a glance.
+ */
+export type Status = {
+/**
+ * Jobs without an outcome, paused ones too.
+ */
+pending: number, running: number,
+/**
+ * Bytes a second.
+ */
+speed: number,
+/**
+ * From 0 to 1, over the batches that are running or held.
+ */
+fraction: number | null,
+/**
+ * There is work left, and all of it is paused.
+ */
+paused: boolean,
+/**
+ * When the next site request may start, while one is waiting.
+ */
+next_request_at: string | null,
+/**
+ * Why work is waiting: cool-downs, the network, a full disk or a missing folder.
+ */
+holds: Array<Error>,
+/**
+ * Set for the whole run if the database was damaged when it began.
+ */
+recovery: Recovery | null, };
+
+/**
+ * What the doctor looks at.
+ */
+export type Step = "folders" | "free_space" | "store" | "proxy" | "tray" | "yt_dlp" | "profile" | "list" | "resolve" | "first_bytes";
+
+/**
+ * What a check of followed authors came to.
+ */
+export type Synced = { checked: number,
+/**
+ * New videos found.
+ */
+found: number,
+/**
+ * The batches that were started, or started again.
+ */
+batches: Array<number>,
+/**
+ * The authors whose check failed. A cool-down shows here as `Error::Resting`.
+ */
+problems: Array<Problem>, };
+
+/**
+ * What came of doing one thing to many items.
+ */
+export type Tally = { done: number,
+/**
+ * Needed nothing, or matched nothing.
+ */
+skipped: number,
+/**
+ * `link` names the item.
+ */
+problems: Array<Problem>, };
+
+/**
+ * The part of the queue that an [`Action`] applies to.
+ */
+export type Target = { "kind": "all" } | { "kind": "batch", "id": number } | { "kind": "job", "id": number };
+
+/**
+ * The window's colours.
+ */
+export type Theme = "system" | "light" | "dark";
+
+/**
+ * How a check came out.
+ */
+export type Verdict = "good" | "note" | "broken";
+
+/**
+ * What is known about one video.
+ */
+export type Video = { key: Key,
+/**
+ * Only a label, and empty while unknown.
+ */
+title: string,
+/**
+ * The watch page, or the file itself where there is no page.
+ */
+url: string, author: Byline | null,
+/**
+ * The day in the site's time zone. Listings are often vague; resolving gives the exact day.
+ */
+published: string | null,
+/**
+ * The exact moment, where the site gives one.
+ */
+published_at: string | null,
+/**
+ * Seconds.
+ */
+duration: number | null, plays: number | null, cover: string | null,
+/**
+ * Whether the site files it under short videos.
+ */
+short: boolean,
+/**
+ * The source module that resolves it.
+ */
+reader: string, };
+
+/**
+ * How a worker takes jobs from the shared queue.
+ */
+export type WorkOptions = { folder: string | null,
+/**
+ * Returns when nothing is waiting or claimed by anyone.
+ */
+until_empty: boolean,
+/**
+ * Seconds of silence after which others may take this worker's jobs.
+ */
+lease: number | null, };
+
+/**
+ * What one worker has delivered.
+ */
+export type WorkerShare = { name: string, videos: number, bytes: number, };
+
+/**
+ * The state of the shared queue.
+ */
+export type WorkerStats = { waiting: number, running: number, done: number,
+/**
+ * The jobs that were set aside; `link` is the video's.
+ */
+failed: Array<Problem>,
+/**
+ * Most bytes first.
+ */
+workers: Array<WorkerShare>, };
