@@ -66,8 +66,9 @@ impl Store {
         if self.health.is_damaged() {
             return Ok(());
         }
-        if self.take_changes() {
-            self.advance(&mut seal)?;
+        if self.health.take_change() {
+            self.advance(&mut seal)
+                .inspect_err(|_| self.health.note_change())?;
         }
         let is_due = match BackupFile::all(&self.data).first() {
             Some(last) => last.revision < seal.revision && !last.is_recent(now),
@@ -96,7 +97,7 @@ impl Store {
         seal.write(&self.data)
     }
 
-    pub(super) fn back_up(&self, seal: &mut Seal, now: Timestamp) -> Result<()> {
+    fn back_up(&self, seal: &mut Seal, now: Timestamp) -> Result<()> {
         let folder = self.data.join(FOLDER);
         fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, &error))?;
         remove_drafts(&folder);

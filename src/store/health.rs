@@ -14,6 +14,8 @@ pub(super) struct Health {
     /// While this file exists, a start reads the whole database.
     doubt_file: PathBuf,
     damaged: AtomicBool,
+    /// Whether anything precious has changed since the last seal.
+    changed: AtomicBool,
 }
 
 impl Health {
@@ -21,7 +23,16 @@ impl Health {
         Self {
             doubt_file: database.join("doubted"),
             damaged: AtomicBool::new(false),
+            changed: AtomicBool::new(false),
         }
+    }
+
+    pub fn note_change(&self) {
+        self.changed.store(true, Ordering::SeqCst);
+    }
+
+    pub fn take_change(&self) -> bool {
+        self.changed.swap(false, Ordering::SeqCst)
     }
 
     /// Runs a call into sled, which meets damage with an error or with a panic.

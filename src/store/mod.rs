@@ -125,21 +125,21 @@ impl Store {
         });
         let db = opened??;
         Ok(Self {
-            history: Table::open(&db, "history")?,
-            batches: Table::open(&db, "batches")?,
-            jobs: Table::open(&db, "jobs")?,
-            job_videos: Table::open(&db, "job_videos")?,
-            placements: Table::open(&db, "placements")?,
-            follows: Table::open(&db, "follows")?,
-            author_labels: Table::open(&db, "author_labels")?,
-            numberings: Table::open(&db, "numberings")?,
-            mounts: Table::open(&db, "mounts")?,
-            listings: Table::open(&db, "listings")?,
-            rows: Table::open(&db, "rows")?,
-            aliases: Table::open(&db, "aliases")?,
-            cache: Table::open(&db, "cache")?,
-            paces: Table::open(&db, "paces")?,
-            counters: Table::open(&db, "counters")?,
+            history: Table::open(&db, "history", health)?.precious(),
+            batches: Table::open(&db, "batches", health)?.precious(),
+            jobs: Table::open(&db, "jobs", health)?.precious(),
+            job_videos: Table::open(&db, "job_videos", health)?.precious(),
+            placements: Table::open(&db, "placements", health)?,
+            follows: Table::open(&db, "follows", health)?.precious(),
+            author_labels: Table::open(&db, "author_labels", health)?.precious(),
+            numberings: Table::open(&db, "numberings", health)?.precious(),
+            mounts: Table::open(&db, "mounts", health)?,
+            listings: Table::open(&db, "listings", health)?,
+            rows: Table::open(&db, "rows", health)?,
+            aliases: Table::open(&db, "aliases", health)?,
+            cache: Table::open(&db, "cache", health)?,
+            paces: Table::open(&db, "paces", health)?,
+            counters: Table::open(&db, "counters", health)?,
             db,
             data: data.into(),
             health: health.clone(),
@@ -154,11 +154,6 @@ impl Store {
         let file = File::options().write(true).open(&log);
         file.and_then(|file| file.sync_all())
             .map_err(|error| Error::file(&log, &error))
-    }
-
-    /// Whether anything precious may have changed since this was last asked.
-    fn take_changes(&self) -> bool {
-        true
     }
 
     /// Hands all writes so far to the system, so that they outlive this process.

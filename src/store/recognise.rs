@@ -111,6 +111,7 @@ fn folder_name(path: &str) -> Option<&str> {
 fn source_by_shape(id: &str) -> Option<&'static str> {
     match id.len() {
         12..=20 if id.bytes().all(|byte| byte.is_ascii_digit()) => Some("haokan"),
+        16 if id.bytes().all(|byte| byte.is_ascii_hexdigit()) => Some("direct"),
         12.. if id.starts_with("BV") => Some("bilibili"),
         11 => Some("youtube"),
         _ => None,

@@ -149,7 +149,7 @@ impl Store {
         }
 
         (seal.saved, seal.recovering) = (0, None);
-        store.take_changes();
+        store.health.take_change();
         store.advance(&mut seal)?;
         *store.seal.lock() = seal;
         tracing::warn!(recognised, "the database was rebuilt");

@@ -1,13 +1,16 @@
-use std::marker::PhantomData;
+use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::FORMAT;
+use super::{FORMAT, health::Health};
 use crate::model::{Error, Result};
 
 /// A sled tree of text keys and versioned JSON values.
 pub(crate) struct Table<V> {
     tree: sled::Tree,
+    health: Arc<Health>,
+    /// Whether a change to it calls for a backup.
+    precious: bool,
     values: PhantomData<fn() -> V>,
 }
 
@@ -21,30 +24,42 @@ impl<V> Clone for Table<V> {
     fn clone(&self) -> Self {
         Self {
             tree: self.tree.clone(),
+            health: self.health.clone(),
+            precious: self.precious,
             values: PhantomData,
         }
     }
 }
 
 impl<V: Serialize + DeserializeOwned> Table<V> {
-    pub(super) fn open(db: &sled::Db, name: &str) -> Result<Self> {
+    pub(super) fn open(db: &sled::Db, name: &str, health: &Arc<Health>) -> Result<Self> {
         Ok(Self {
-            tree: db.open_tree(name)?,
+            tree: health.watch(|| db.open_tree(name))?,
+            health: health.clone(),
+            precious: false,
             values: PhantomData,
         })
     }
 
+    pub(super) fn precious(self) -> Self {
+        Self {
+            precious: true,
+            ..self
+        }
+    }
+
     pub fn get(&self, key: &str) -> Result<Option<V>> {
-        self.tree.get(key)?.map(|bytes| decode(&bytes)).transpose()
+        let bytes = self.health.watch(|| self.tree.get(key))?;
+        bytes.map(|bytes| self.decode(&bytes)).transpose()
     }
 
     pub fn contains(&self, key: &str) -> Result<bool> {
-        Ok(self.tree.contains_key(key)?)
+        self.health.watch(|| self.tree.contains_key(key))
     }
 
     pub fn put(&self, key: &str, value: &V) -> Result<()> {
-        self.tree.insert(key, encode(value)?)?;
-        Ok(())
+        let bytes = encode(value)?;
+        self.write(|tree| tree.insert(key, bytes)).map(drop)
     }
 
     /// Writes all of the entries or, after a crash, none.
@@ -56,17 +71,17 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
         for (key, value) in entries {
             batch.insert(key.into_bytes(), encode(value)?);
         }
-        Ok(self.tree.apply_batch(batch)?)
+        self.write(|tree| tree.apply_batch(batch))
     }
 
     /// Replaces a value atomically and gives the new one. `change` may run more than once.
     pub fn update(&self, key: &str, mut change: impl FnMut(Option<V>) -> V) -> Result<V> {
         loop {
-            let old = self.tree.get(key)?;
-            let new = change(old.as_deref().map(decode).transpose()?);
+            let old = self.health.watch(|| self.tree.get(key))?;
+            let new = change(old.as_ref().map(|old| self.decode(old)).transpose()?);
+            let bytes = encode(&new)?;
             if self
-                .tree
-                .compare_and_swap(key, old, Some(encode(&new)?))?
+                .write(|tree| tree.compare_and_swap(key, old, Some(bytes)))?
                 .is_ok()
             {
                 return Ok(new);
@@ -75,48 +90,71 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
     }
 
     pub fn remove(&self, key: &str) -> Result<()> {
-        self.tree.remove(key)?;
-        Ok(())
+        self.write(|tree| tree.remove(key)).map(drop)
     }
 
     /// Removes every key that starts with `prefix`.
     pub fn remove_all(&self, prefix: &str) -> Result<()> {
-        self.tree.scan_prefix(prefix).keys().try_for_each(|key| Ok(self.tree.remove(key?).map(drop)?))
+        self.scan(prefix).try_for_each(|entry| {
+            let (key, _) = entry?;
+            self.write(|tree| tree.remove(key)).map(drop)
+        })
     }
 
     pub fn clear(&self) -> Result<()> {
-        Ok(self.tree.clear()?)
+        self.write(sled::Tree::clear)
     }
 
     /// The values whose keys start with `prefix`, in key order.
     pub fn values(&self, prefix: &str) -> impl Iterator<Item = Result<V>> + use<V> {
-        self.tree
-            .scan_prefix(prefix)
-            .values()
-            .map(|bytes| decode(&bytes?))
+        let table = self.clone();
+        self.scan(prefix).map(move |entry| table.decode(&entry?.1))
     }
 
     /// Every key with its value, in key order.
     pub fn entries(&self) -> impl Iterator<Item = Result<(String, V)>> + use<V> {
-        self.tree.iter().map(|entry| {
+        let table = self.clone();
+        self.scan("").map(move |entry| {
             let (key, bytes) = entry?;
-            Ok((String::from_utf8_lossy(&key).into_owned(), decode(&bytes)?))
+            Ok((
+                String::from_utf8_lossy(&key).into_owned(),
+                table.decode(&bytes)?,
+            ))
         })
+    }
+
+    /// Ends after an error, which sled would repeat for ever.
+    fn scan(
+        &self,
+        prefix: &str,
+    ) -> impl Iterator<Item = Result<(sled::IVec, sled::IVec)>> + use<V> {
+        let health = self.health.clone();
+        let mut entries = Some(self.tree.scan_prefix(prefix));
+        std::iter::from_fn(move || {
+            let mut rest = entries.take()?;
+            let entry = health.watch(|| rest.next().transpose()).transpose()?;
+            entries = entry.is_ok().then_some(rest);
+            Some(entry)
+        })
+    }
+
+    fn write<T>(&self, change: impl FnOnce(&sled::Tree) -> sled::Result<T>) -> Result<T> {
+        let outcome = self.health.watch(|| change(&self.tree))?;
+        if self.precious {
+            self.health.note_change();
+        }
+        Ok(outcome)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Result<V> {
+        serde_json::from_slice(bytes)
+            .map(|stored: Versioned<V>| stored.value)
+            .map_err(|error| self.health.damage(error))
     }
 }
 
 fn encode<V: Serialize>(value: &V) -> Result<Vec<u8>> {
-    serde_json::to_vec(&Versioned { v: FORMAT, value }).map_err(unreadable)
-}
-
-fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
-    serde_json::from_slice(bytes)
-        .map(|stored: Versioned<V>| stored.value)
-        .map_err(unreadable)
-}
-
-fn unreadable(error: serde_json::Error) -> Error {
-    Error::Store {
+    serde_json::to_vec(&Versioned { v: FORMAT, value }).map_err(|error| Error::Store {
         detail: error.to_string(),
-    }
+    })
 }
