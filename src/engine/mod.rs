@@ -1,48 +1,71 @@
 //! The one facade: requests in, events out.
+//!
+//! A home has one engine, because its database allows one process and its sites one pace.
+//! Whoever holds the home's lock is the `owner` and runs it (`local`). Anyone else is a `guest`,
+//! who reaches it over a `socket`, and takes the lock when the owner goes.
 
+mod claims;
+mod connection;
+mod guest;
+mod host;
 mod local;
 mod lock;
+mod owner;
+mod personal;
+mod seat;
+mod socket;
+mod wire;
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use self::{local::Local, lock::HomeLock};
+use self::{guest::Guest, owner::Owner, seat::Seat};
 use crate::{
     api::{Event, Reply, Request},
-    model::{Error, Result},
+    model::Result,
     settings::{Config, Options},
 };
 
-/// A handle on the engine of one home. Clones share it.
+/// A handle on the engine of one home, in this process or another. Clones share it.
 #[derive(Clone)]
-pub struct Engine(Arc<Owner>);
+pub struct Engine {
+    role: Role,
+    warnings: Arc<[String]>,
+}
 
-struct Owner {
-    local: Arc<Local>,
-    warnings: Vec<String>,
-    lock: Mutex<Option<HomeLock>>,
+/// What this process began as. A guest stays behind the same handle when it takes over.
+#[derive(Clone)]
+enum Role {
+    Owner(Arc<Owner>),
+    Guest(Arc<Guest>),
 }
 
 impl Engine {
-    /// Starts the home's engine. Nothing runs until it is asked for.
+    /// Starts the home's engine, or joins the one that is running. Nothing runs until asked for.
     pub async fn start(options: Options) -> Result<Self> {
         let home = options.find_home()?;
-        let config = Config::load(&home, &options)?;
-        let lock = HomeLock::try_take(&home)?.ok_or_else(|| Error::HomeInUse {
-            home: home.data.clone(),
-        })?;
-        Ok(Self(Arc::new(Owner {
-            warnings: config.warnings().into(),
-            local: Local::start(&home, config, options.clock).await?,
-            lock: Mutex::new(Some(lock)),
-        })))
+        let mut warnings = Config::load(&home, &options)?.warnings().to_vec();
+        let role = match Seat::find(&home, &options).await? {
+            Seat::Owner(owner) => Role::Owner(owner),
+            Seat::Guest(socket) => {
+                let guest = Guest::new(home, options, socket);
+                warnings.extend(guest.ignored_settings().await?);
+                Role::Guest(Arc::new(guest))
+            }
+        };
+        Ok(Self {
+            role,
+            warnings: warnings.into(),
+        })
     }
 
     /// Asks for something. Dropping the future cancels an `Open`, `Sync`, `Doctor` or `Work`.
     pub async fn send(&self, request: Request) -> Result<Reply> {
-        self.0.local.handle(request).await
+        match &self.role {
+            Role::Owner(owner) => owner.send(request).await,
+            Role::Guest(guest) => guest.send(request).await,
+        }
     }
 
     /// Like [`send`](Self::send), for the type that the request's reply holds.
@@ -54,19 +77,33 @@ impl Engine {
         Ok(reply.unwrap_or_else(|| panic!("the reply is no {}", std::any::type_name::<T>())))
     }
 
-    /// Everything that happens from now on.
+    /// Everything that happens from now on. It ends at shutdown, or if a takeover fails.
     pub fn events(&self) -> UnboundedReceiver<Event> {
-        self.0.local.subscribe()
+        match &self.role {
+            Role::Owner(owner) => owner.events(),
+            Role::Guest(guest) => guest.events(),
+        }
     }
 
     /// Settings that were given and are not in effect, each as a sentence.
     pub fn warnings(&self) -> Vec<String> {
-        self.0.warnings.clone()
+        self.warnings.to_vec()
     }
 
-    /// Leaves all work resumable and lets go of the home.
+    /// Whether the work is done in this process, and so ends with it.
+    pub fn is_owner(&self) -> bool {
+        match &self.role {
+            Role::Owner(_) => true,
+            Role::Guest(guest) => guest.has_taken_over(),
+        }
+    }
+
+    /// Stops the work that was started through this handle, and leaves it resumable.
+    /// Other processes' work goes on.
     pub async fn shutdown(&self) {
-        self.0.local.shutdown().await;
-        self.0.lock.lock().take();
+        match &self.role {
+            Role::Owner(owner) => owner.shutdown().await,
+            Role::Guest(guest) => guest.leave().await,
+        }
     }
 }

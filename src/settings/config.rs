@@ -25,7 +25,7 @@ impl Config {
         let mut overrides = BTreeMap::new();
         for (name, value) in &options.overrides {
             let setting = Setting::named(name)?;
-            overrides.insert(setting.name, setting.anchored(value)?);
+            overrides.insert(setting.name, setting.checked(value)?);
         }
         let (settings, warnings) = layered(home, &overrides, None)?;
         Ok(Self {
@@ -58,7 +58,7 @@ impl Config {
     /// A flag or variable of that name still wins.
     pub fn set(&self, name: &str, value: Option<&str>) -> Result<()> {
         let setting = Setting::named(name)?;
-        let value = value.map(|value| setting.anchored(value)).transpose()?;
+        let value = value.map(|value| setting.checked(value)).transpose()?;
         let _saving = self.saving.lock();
         // An entry that was spoilt by hand since the start is reported before anything is saved.
         layered(&self.home, &self.overrides, Some(setting.name))?;

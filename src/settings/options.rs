@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Home, Setting, text};
+use super::{Home, Setting, file::SettingsFile, text};
 use crate::{
     clock::{Clock, SystemClock},
     model::{Error, Result},
@@ -67,6 +67,14 @@ impl Options {
     pub fn clock(mut self, clock: Arc<dyn Clock>) -> Self {
         self.clock = clock;
         self
+    }
+
+    /// Changes one entry of `settings.toml` with no engine, such as one that keeps it from starting.
+    /// No value takes the entry out.
+    pub fn save(&self, name: &str, value: Option<&str>) -> Result<()> {
+        let setting = Setting::named(name)?;
+        let value = value.map(|value| setting.checked(value)).transpose()?;
+        SettingsFile::read(&self.find_home()?.settings_file())?.save_with(setting, value.as_deref())
     }
 
     pub(crate) fn find_home(&self) -> Result<Home> {

@@ -70,7 +70,7 @@ impl Setting {
     }
 
     /// Checks `value`, and gives it in a form that means the same from any folder.
-    pub(crate) fn anchored(&self, value: &str) -> Result<String> {
+    pub fn checked(&self, value: &str) -> Result<String> {
         let mut settings = Settings::default();
         self.apply(&mut settings, value, Path::new(""))?;
         Ok(match self.value_name {

@@ -1,0 +1,210 @@
+//! A process that works through another's engine, and takes over when that one goes.
+//!
+//! One task keeps the [`Link`] alive. Calls wait for a live link, and are made again if it is
+//! lost before they are answered.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::sync::{
+    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    watch,
+};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
+
+use super::{
+    claims::Claims, connection::Connection, owner::Owner, personal::Personal, seat::Seat,
+    wire::Wire,
+};
+use crate::{
+    api::{Event, Reply, Request},
+    model::{Error, Result},
+    settings::{Home, Options},
+};
+
+const TRY_TAKEOVER_AGAIN: Duration = Duration::from_secs(5);
+
+pub(super) struct Guest {
+    stay: Arc<Stay>,
+    keeper: TaskTracker,
+    leaving: CancellationToken,
+    _leaves_when_dropped: DropGuard,
+}
+
+/// What the guest shares with the task that keeps its link.
+struct Stay {
+    personal: Personal,
+    /// An error while no engine can be had.
+    link: watch::Sender<Result<Link>>,
+    claims: Arc<Mutex<Claims>>,
+    subscribers: Mutex<Vec<UnboundedSender<Event>>>,
+}
+
+#[derive(Clone)]
+enum Link {
+    Remote(Arc<Connection>),
+    Own(Arc<Owner>),
+}
+
+impl Guest {
+    pub fn new(home: Home, options: Options, wire: Wire) -> Self {
+        let stay = Arc::new(Stay {
+            personal: Personal { home, options },
+            link: watch::Sender::new(Err(Error::Interrupted)),
+            claims: Arc::default(),
+            subscribers: Mutex::default(),
+        });
+        let link = stay.link_to(Seat::Guest(wire));
+        let _ = stay.link.send_replace(Ok(link.clone()));
+        let (keeper, leaving) = (TaskTracker::new(), CancellationToken::new());
+        keeper.spawn(stay.clone().keep(link, leaving.clone()));
+        keeper.close();
+        Self {
+            stay,
+            keeper,
+            _leaves_when_dropped: leaving.clone().drop_guard(),
+            leaving,
+        }
+    }
+
+    pub async fn send(&self, mut request: Request) -> Result<Reply> {
+        self.stay.personal.complete(&mut request)?;
+        let mut links = self.stay.link.subscribe();
+        loop {
+            let is_settled = |link: &Result<Link>| !link.as_ref().is_ok_and(Link::is_lost);
+            let link = links
+                .wait_for(is_settled)
+                .await
+                .map_err(|_| Error::Interrupted)?
+                .clone()?;
+            if let Some(mut reply) = link.call(request.clone()).await {
+                if let Ok(Reply::Settings(view)) = &mut reply {
+                    self.stay.personal.amend(view);
+                }
+                return reply;
+            }
+        }
+    }
+
+    /// A warning for each of this process's settings that the engine does not share.
+    pub async fn ignored_settings(&self) -> Result<Vec<String>> {
+        match self.send(Request::Settings).await? {
+            Reply::Settings(view) => self.stay.personal.ignored(&view.values),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    pub fn events(&self) -> UnboundedReceiver<Event> {
+        let (subscriber, events) = unbounded_channel();
+        if !self.leaving.is_cancelled() {
+            self.stay.subscribers.lock().push(subscriber);
+        }
+        events
+    }
+
+    pub fn has_taken_over(&self) -> bool {
+        matches!(*self.stay.link.borrow(), Ok(Link::Own(_)))
+    }
+
+    pub async fn leave(&self) {
+        self.leaving.cancel();
+        self.keeper.wait().await;
+    }
+}
+
+impl Stay {
+    async fn keep(self: Arc<Self>, mut link: Link, leaving: CancellationToken) {
+        leaving
+            .run_until_cancelled(async {
+                while let Link::Remote(connection) = &link {
+                    connection.lost.cancelled().await;
+                    link = self.link_to(self.next_seat().await);
+                    self.restore(&link).await;
+                    let _ = self.link.send_replace(Ok(link.clone()));
+                    self.announce(Event::Reconnected);
+                }
+                std::future::pending::<()>().await;
+            })
+            .await;
+        self.fail(Error::Interrupted);
+        match link {
+            Link::Remote(connection) => connection.close().await,
+            Link::Own(owner) => owner.shutdown().await,
+        }
+    }
+
+    async fn next_seat(&self) -> Seat {
+        loop {
+            match Seat::find(&self.personal.home, &self.personal.options).await {
+                Ok(seat) => return seat,
+                Err(error) => self.fail(error),
+            }
+            tokio::time::sleep(TRY_TAKEOVER_AGAIN).await;
+        }
+    }
+
+    fn link_to(self: &Arc<Self>, seat: Seat) -> Link {
+        let stay = self.clone();
+        match seat {
+            Seat::Guest(wire) => {
+                let announce = move |event| stay.announce(event);
+                Link::Remote(Connection::open(wire, self.claims.clone(), announce))
+            }
+            Seat::Owner(owner) => {
+                tracing::info!("the engine's process went away; this one has taken over");
+                let mut events = owner.events();
+                tokio::spawn(async move {
+                    while let Some(event) = events.recv().await {
+                        stay.announce(event);
+                    }
+                });
+                Link::Own(owner)
+            }
+        }
+    }
+
+    /// Batches run again before any call gets through, so nobody sees them standing still.
+    async fn restore(&self, link: &Link) {
+        let requests = self.claims.lock().requests();
+        for request in requests {
+            if matches!(request, Request::Open { .. }) {
+                // It waits for the site, and nothing else should.
+                let link = link.clone();
+                tokio::spawn(async move { link.call(request).await });
+            } else {
+                link.call(request).await;
+            }
+        }
+    }
+
+    fn announce(&self, mut event: Event) {
+        if let Event::Settings { settings } = &mut event {
+            self.personal.amend(settings);
+        }
+        self.subscribers
+            .lock()
+            .retain(|subscriber| subscriber.send(event.clone()).is_ok());
+    }
+
+    /// Makes calls fail, and ends the events so that nobody waits for one in vain.
+    fn fail(&self, error: Error) {
+        let _ = self.link.send_replace(Err(error));
+        self.subscribers.lock().clear();
+    }
+}
+
+impl Link {
+    fn is_lost(&self) -> bool {
+        matches!(self, Self::Remote(connection) if connection.lost.is_cancelled())
+    }
+
+    async fn call(&self, request: Request) -> Option<Result<Reply>> {
+        match self {
+            Self::Remote(connection) => connection.call(request).await,
+            Self::Own(owner) => Some(owner.send(request).await),
+        }
+    }
+}

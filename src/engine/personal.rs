@@ -1,0 +1,71 @@
+//! A guest's own settings. Those that describe an order are its own; the rest are the engine's.
+
+use crate::{
+    api::{Request, SettingsView},
+    model::Result,
+    settings::{Config, Home, Options, Setting, Settings},
+};
+
+const PER_ORDER: [&str; 3] = ["output", "quality", "template"];
+
+pub(super) struct Personal {
+    pub home: Home,
+    pub options: Options,
+}
+
+impl Personal {
+    /// Fills in what the owner would otherwise take from its own settings or current folder.
+    pub fn complete(&self, request: &mut Request) -> Result<()> {
+        match request {
+            Request::Download { order } | Request::HandOff { order } => {
+                let own = self.view()?.values;
+                order.folder.get_or_insert(own.output);
+                order.quality.get_or_insert(own.quality);
+                order.template.get_or_insert(own.template);
+            }
+            Request::Work { options } => {
+                options.folder.get_or_insert(self.view()?.values.output);
+            }
+            Request::SetSetting {
+                name,
+                value: Some(value),
+            } => *value = Setting::named(name)?.checked(value)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Turns the owner's settings into those in force for this guest.
+    pub fn amend(&self, view: &mut SettingsView) {
+        let Ok(own) = self.view() else { return };
+        view.values.output = own.values.output;
+        view.values.quality = own.values.quality;
+        view.values.template = own.values.template;
+        let is_per_order = |name: &String| PER_ORDER.contains(&name.as_str());
+        view.overridden.retain(|name| !is_per_order(name));
+        view.overridden
+            .extend(own.overridden.into_iter().filter(is_per_order));
+    }
+
+    /// A warning for each setting that differs from the one `in_force`.
+    pub fn ignored(&self, in_force: &Settings) -> Result<Vec<String>> {
+        let own = self.view()?.values;
+        let differing = Setting::all()
+            .iter()
+            .filter(|setting| setting.differs(&own, in_force));
+        let warnings = differing.map(|setting| {
+            format!(
+                "{} = {} is ignored: the Reelkeep that is already running has {}.",
+                setting.name,
+                setting.show(&own),
+                setting.show(in_force),
+            )
+        });
+        Ok(warnings.collect())
+    }
+
+    /// Read anew each time, since it is the owner who saves changes to the file.
+    fn view(&self) -> Result<SettingsView> {
+        Ok(Config::load(&self.home, &self.options)?.view())
+    }
+}
