@@ -1,1 +1,85 @@
-fn main() {}
+//! The command line. Results go to stdout, progress and messages to stderr, and nothing prompts.
+
+mod arguments;
+mod batches;
+mod commands;
+mod exit;
+mod print;
+mod session;
+mod signals;
+
+use std::process::ExitCode;
+
+use reelkeep::{Error, settings::Options};
+
+use crate::{
+    arguments::{Command, Invocation},
+    exit::{Exit, Failure, Outcome},
+    session::Session,
+    signals::Interrupts,
+};
+
+/// The work is waiting for sockets and disks, so more threads would only cost memory.
+const WORKER_THREADS: usize = 2;
+
+fn main() -> ExitCode {
+    let outcome = run(Invocation::parse());
+    outcome.unwrap_or_else(Failure::report).into()
+}
+
+fn run(invocation: Invocation) -> Outcome {
+    let Invocation {
+        command,
+        options,
+        verbose,
+    } = invocation;
+    if let Command::Completions(completions) = command {
+        return completions.run();
+    }
+    options.start_log(verbose);
+    if verbose {
+        print::hide_bars();
+    }
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(WORKER_THREADS)
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(run_until_interrupted(command, options));
+    // A read of stdin may still be waiting, and must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn run_until_interrupted(command: Command, options: Options) -> Outcome {
+    let mut interrupts = Interrupts::listen()?;
+    let started = tokio::select! {
+        started = Session::start(options.clone()) => started,
+        () = interrupts.next() => return Ok(Exit::Interrupted),
+    };
+    let mut session = match (started, &command) {
+        (
+            Err(
+                error @ (Error::BadFile { .. } | Error::File { .. } | Error::CookiesAreJson { .. }),
+            ),
+            Command::Config(config),
+        ) => {
+            return config.mend_file(&options, error);
+        }
+        (started, _) => started?,
+    };
+    let has_work = command.downloads();
+    let outcome = tokio::select! {
+        outcome = command.run(&mut session) => outcome,
+        () = interrupts.next() => {
+            if has_work {
+                print::tell("Interrupted. `reelkeep resume` goes on from here.");
+            }
+            Ok(Exit::Interrupted)
+        }
+    };
+    // This stops the command's own batches, and only those, whichever process runs them.
+    tokio::select! {
+        () = session.engine.shutdown() => outcome,
+        () = interrupts.next() => Ok(Exit::Interrupted),
+    }
+}

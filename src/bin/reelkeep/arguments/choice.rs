@@ -1,0 +1,153 @@
+//! The flags that narrow down and order an author's videos.
+
+use clap::{Args, ValueEnum};
+use jiff::civil::Date;
+use reelkeep::{
+    api::Freshness,
+    model::{Filter, Sort},
+    settings::parse_duration,
+};
+
+use crate::exit::{Failure, Outcome};
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters", about = None)]
+pub struct Filters {
+    /// Only titles that hold this text, in any case
+    #[arg(long = "match", value_name = "TEXT")]
+    text: Option<String>,
+    /// Only videos of this day (YYYY-MM-DD) or later
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    since: Option<Date>,
+    /// Only videos of this day or earlier
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    until: Option<Date>,
+    /// Only videos at least this long: 90, 1:30 or 10m
+    #[arg(long, value_name = "TIME", value_parser = length)]
+    min_duration: Option<u32>,
+    /// Only videos at most this long
+    #[arg(long, value_name = "TIME", value_parser = length)]
+    max_duration: Option<u32>,
+}
+
+impl Filters {
+    pub fn filter(&self) -> Outcome<Filter> {
+        in_order(self.since, self.until, "--since is later than --until")?;
+        in_order(
+            self.min_duration,
+            self.max_duration,
+            "--min-duration is more than --max-duration",
+        )?;
+        let mut filter = Filter::default();
+        filter.text.clone_from(&self.text);
+        filter.since = self.since;
+        filter.until = self.until;
+        filter.min_duration = self.min_duration;
+        filter.max_duration = self.max_duration;
+        Ok(filter)
+    }
+}
+
+fn in_order<T: Ord>(low: Option<T>, high: Option<T>, otherwise: &str) -> Outcome<()> {
+    match low.zip(high) {
+        Some((low, high)) if low > high => Err(Failure::Usage(format!(
+            "{otherwise}, so nothing can match."
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Only year-first dates are taken, since 01/02/2024 means two different days.
+fn day(text: &str) -> Result<Date, &'static str> {
+    let text = text
+        .trim()
+        .replace(['/', '.', '年', '月'], "-")
+        .replace('日', "");
+    let day = text.parse().or_else(|_| Date::strptime("%Y-%m-%d", &text));
+    day.ok()
+        .filter(|day| day.year() >= 1000)
+        .ok_or("expected a day such as 2024-01-31")
+}
+
+fn length(text: &str) -> Result<u32, String> {
+    // A clock time is read as a player shows it: 1:30 is a minute and a half.
+    let text = match text.matches(':').count() {
+        1 => text.replace(':', "m ") + "s",
+        2 => text.replacen(':', "h ", 1).replace(':', "m ") + "s",
+        _ => text.into(),
+    };
+    Ok(parse_duration(&text)?
+        .as_secs()
+        .try_into()
+        .unwrap_or(u32::MAX))
+}
+
+#[derive(Args)]
+pub struct Refresh {
+    /// Read the newest pages again, even if the list is fresh
+    #[arg(long, conflicts_with = "full")]
+    refresh: bool,
+    /// Read the whole list again, and mark removed videos
+    #[arg(long)]
+    full: bool,
+}
+
+impl Refresh {
+    pub fn freshness(&self) -> Freshness {
+        match (self.full, self.refresh) {
+            (true, _) => Freshness::Full,
+            (_, true) => Freshness::Refresh,
+            _ => Freshness::Cached,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SortKey {
+    Newest,
+    Oldest,
+    Title,
+    Plays,
+    Length,
+}
+
+impl From<SortKey> for Sort {
+    fn from(key: SortKey) -> Self {
+        match key {
+            SortKey::Newest => Self::Newest,
+            SortKey::Oldest => Self::Oldest,
+            SortKey::Title => Self::Title,
+            SortKey::Plays => Self::Plays,
+            SortKey::Length => Self::Length,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn days_are_read_year_first_and_never_guessed() {
+        for text in [
+            "2024-01-05",
+            "2024-1-5",
+            "2024/1/5",
+            "20240105",
+            "2024年1月5日",
+        ] {
+            assert_eq!(day(text), Ok(jiff::civil::date(2024, 1, 5)), "{text}");
+        }
+        for text in ["01/05/2024", "24-1-5", "2024-02-30", "yesterday", ""] {
+            assert!(day(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn lengths_are_read_as_players_show_them() {
+        for (text, seconds) in [("90", 90), ("1:30", 90), ("1:02:03", 3723), ("10m", 600)] {
+            assert_eq!(length(text), Ok(seconds), "{text}");
+        }
+        assert!(length("-5").is_err());
+    }
+}

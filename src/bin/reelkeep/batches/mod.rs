@@ -1,0 +1,193 @@
+//! Seeing downloads through: progress while they run, each video's outcome, and the account.
+
+mod bars;
+mod outcomes;
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    mem::{Discriminant, discriminant},
+};
+
+use reelkeep::{
+    Error, Result,
+    api::{BatchState, BatchView, Event, JobState, JobView, Request},
+};
+
+use self::bars::Bars;
+pub use self::outcomes::{Outcomes, account_in_words, batch_as_json, job_as_json};
+use crate::{
+    exit::{Exit, Outcome},
+    print,
+    session::Session,
+};
+
+const JOBS_A_PAGE: usize = 1000;
+
+/// Waits for the batches that a command answers for.
+pub struct Vigil {
+    outcomes: Outcomes,
+    /// Sits out a hold instead of ending at it.
+    wait: bool,
+    /// Jobs whose outcome came about before this command.
+    settled: HashSet<u64>,
+    /// The outcomes that were told. A job that is retried meanwhile can have another.
+    told: HashMap<u64, Discriminant<JobState>>,
+}
+
+impl Vigil {
+    pub fn new(outcomes: Outcomes, wait: bool) -> Self {
+        Self {
+            outcomes,
+            wait,
+            settled: HashSet::new(),
+            told: HashMap::new(),
+        }
+    }
+
+    /// Leaves out of the report what is settled now, and gives the batches that are not.
+    pub async fn skip_settled(&mut self, session: &Session) -> Result<Vec<BatchView>> {
+        let mut batches: Vec<BatchView> = session.call(Request::Batches).await?;
+        batches.retain(|batch| {
+            batch.state != BatchState::Ended
+                || batch.account.failed > 0
+                || !batch.problems.is_empty()
+        });
+        for batch in &batches {
+            each_job(session, batch.id, |job| {
+                let is_settled = match &job.state {
+                    JobState::Failed { error } => matches!(error, Error::Paid | Error::Removed),
+                    state => state.is_final(),
+                };
+                if is_settled {
+                    self.settled.insert(job.id);
+                }
+            })
+            .await?;
+        }
+        Ok(batches)
+    }
+
+    /// Returns when none of the batches can go on, having told what became of them.
+    pub async fn keep(
+        mut self,
+        session: &mut Session,
+        ids: &[u64],
+    ) -> Outcome<(Exit, Vec<BatchView>)> {
+        let batches = self.until_still(session, ids).await?;
+        let mut exit = Exit::Done;
+        for batch in &batches {
+            // Events are merged, and some are lost when another process's engine ends.
+            each_job(session, batch.id, |job| {
+                self.tell_once(session, job);
+                let is_lost = matches!(job.state, JobState::Failed { .. } | JobState::Cancelled);
+                if is_lost && !self.settled.contains(&job.id) {
+                    exit = exit.max(Exit::Failed);
+                }
+            })
+            .await?;
+            exit = exit.max(self.outcomes.tell_batch(batch));
+        }
+        if batches.len() < ids.len() {
+            print::tell("A batch was taken off the queue before its account was read.");
+            exit = exit.max(Exit::Failed);
+        }
+        self.outcomes.finish()?;
+        Ok((exit, batches))
+    }
+
+    async fn until_still(&mut self, session: &mut Session, ids: &[u64]) -> Result<Vec<BatchView>> {
+        let mut bars = Bars::new();
+        loop {
+            // An event may be older than the command, so only an answer decides that it is over.
+            let all: Vec<BatchView> = session.call(Request::Batches).await?;
+            let mine = all.into_iter().filter(|batch| ids.contains(&batch.id));
+            let mut batches: BTreeMap<_, _> = mine.map(|batch| (batch.id, batch)).collect();
+            if !batches.values().any(|batch| self.goes_on(batch)) {
+                return Ok(batches.into_values().collect());
+            }
+            while batches.values().any(|batch| self.goes_on(batch)) {
+                bars.show_batches(batches.values());
+                let waiting: Vec<_> = batches
+                    .values()
+                    .filter(|batch| self.goes_on(batch))
+                    .collect();
+                self.outcomes.tell_waits(waiting.into_iter());
+                let changed = match session.event().await? {
+                    Event::Queue {
+                        batches: changed,
+                        jobs,
+                        removed,
+                    } => {
+                        for job in jobs.iter().filter(|job| batches.contains_key(&job.batch)) {
+                            bars.show_job(job);
+                            self.tell_once(session, job);
+                        }
+                        batches.retain(|id, _| !removed.contains(id));
+                        changed
+                    }
+                    Event::BatchEnded { batch } => vec![*batch],
+                    Event::Reconnected => {
+                        bars.forget_jobs();
+                        break;
+                    }
+                    _ => continue,
+                };
+                for batch in changed {
+                    batches.entry(batch.id).and_modify(|known| *known = batch);
+                }
+            }
+        }
+    }
+
+    fn goes_on(&self, batch: &BatchView) -> bool {
+        match batch.state {
+            BatchState::Ended | BatchState::Stopped => false,
+            BatchState::Held { .. } => self.wait,
+            _ => true,
+        }
+    }
+
+    fn tell_once(&mut self, session: &Session, job: &JobView) {
+        session.mind_pace(&job.video);
+        let outcome = discriminant(&job.state);
+        if job.state.is_final()
+            && !self.settled.contains(&job.id)
+            && self.told.insert(job.id, outcome) != Some(outcome)
+        {
+            self.outcomes.tell_job(job);
+        }
+    }
+}
+
+/// Tells what the engine does, for commands that run until they are stopped.
+/// Returns when another engine has taken the place of the one that it was watching.
+pub async fn narrate(session: &mut Session, outcomes: &mut Outcomes) -> Result<()> {
+    loop {
+        let event = session.event().await?;
+        if matches!(event, Event::Reconnected) {
+            return Ok(());
+        }
+        outcomes.tell_event(session, &event);
+    }
+}
+
+/// Visits a batch's jobs in the order they were added.
+pub async fn each_job(
+    session: &Session,
+    batch: u64,
+    mut visit: impl FnMut(&JobView),
+) -> Result<()> {
+    for offset in (0..).step_by(JOBS_A_PAGE) {
+        let request = Request::Jobs {
+            batch,
+            offset,
+            limit: JOBS_A_PAGE,
+        };
+        let jobs: Vec<JobView> = session.call(request).await?;
+        jobs.iter().for_each(&mut visit);
+        if jobs.len() < JOBS_A_PAGE {
+            break;
+        }
+    }
+    Ok(())
+}

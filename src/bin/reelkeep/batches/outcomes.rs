@@ -1,0 +1,183 @@
+//! What became of each video and each batch, in words or as JSON.
+
+use std::io;
+
+use indicatif::HumanCount;
+use reelkeep::{
+    Error,
+    api::{Account, BatchState, BatchView, Event, JobState, JobView},
+};
+use serde_json::{Value, json};
+
+use crate::{exit::Exit, print, session::Session};
+
+pub struct Outcomes {
+    json: bool,
+    /// Why work was waiting when that was last told.
+    waits: Vec<String>,
+    /// The downloads matter more than the report of them, so this is kept for the end.
+    unwritten: Option<io::Error>,
+}
+
+impl Outcomes {
+    pub fn new(json: bool) -> Self {
+        Self {
+            json,
+            waits: Vec::new(),
+            unwritten: None,
+        }
+    }
+
+    /// Prints a saved file's path, or tells why there is none.
+    pub fn tell_job(&mut self, job: &JobView) {
+        if self.json {
+            self.note(print::json(&job_as_json(job)));
+        } else if let (JobState::Saved, Some(path)) = (&job.state, &job.path) {
+            self.note(print::say(path.display()));
+        }
+        if let JobState::Failed { error } = &job.state {
+            print::tell(format!(
+                "error: {} [{}]: {error}",
+                job.title,
+                job.video.id()
+            ));
+        }
+    }
+
+    /// Tells a batch's account, and why it is unfinished if it is.
+    pub fn tell_batch(&mut self, batch: &BatchView) -> Exit {
+        if self.json {
+            self.note(print::json(&batch_as_json(batch)));
+        }
+        let problems = print::problems(&batch.problems);
+        if batch.account.total > 0 || batch.account.listed.is_some() {
+            print::tell(format!(
+                "{}: {}.",
+                batch.title,
+                account_in_words(&batch.account)
+            ));
+        }
+        let unfinished = match &batch.state {
+            BatchState::Ended => return problems,
+            BatchState::Held { cause } => {
+                print::tell(format!("error: {cause}"));
+                Exit::of_part(cause)
+            }
+            _ => Exit::Failed,
+        };
+        print::tell("The rest stays queued: `reelkeep resume` finishes it, and --wait waits.");
+        problems.max(unfinished)
+    }
+
+    /// Tells why batches are waiting, whenever the reason is new.
+    pub fn tell_waits<'a>(&mut self, batches: impl Iterator<Item = &'a BatchView>) {
+        let waits = batches.filter_map(|batch| match &batch.state {
+            BatchState::Held { cause } => Some(waiting(cause)),
+            BatchState::Paused => Some(format!(
+                "Paused. `reelkeep queue resume {}` goes on.",
+                batch.id
+            )),
+            _ => None,
+        });
+        self.tell_new(waits);
+    }
+
+    /// Tells whatever is worth a line in a service's journal.
+    pub fn tell_event(&mut self, session: &Session, event: &Event) {
+        match event {
+            Event::Queue { jobs, .. } => {
+                for job in jobs {
+                    session.mind_pace(&job.video);
+                    if job.state.is_final() {
+                        self.tell_job(job);
+                    }
+                }
+            }
+            Event::Status { status } => self.tell_new(status.holds.iter().map(waiting)),
+            _ => {}
+        }
+    }
+
+    /// Fails if the report could not be written, unless its reader had merely left.
+    pub fn finish(self) -> io::Result<()> {
+        match self.unwritten {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn tell_new(&mut self, waits: impl Iterator<Item = String>) {
+        let before = std::mem::take(&mut self.waits);
+        for wait in waits {
+            if !before.contains(&wait) && !self.waits.contains(&wait) {
+                print::tell(&wait);
+            }
+            self.waits.push(wait);
+        }
+    }
+
+    fn note(&mut self, written: io::Result<()>) {
+        self.unwritten = self.unwritten.take().or(written.err());
+    }
+}
+
+fn waiting(cause: &Error) -> String {
+    format!("Waiting: {cause}")
+}
+
+/// `235 stated, 230 listed, 228 saved, 0 already had, 1 paid, 1 removed, 0 failed`.
+pub fn account_in_words(account: &Account) -> String {
+    let if_any = |count| Some(count).filter(|&count| count > 0);
+    let parts = [
+        (account.stated, "stated"),
+        (account.listed, "listed"),
+        (Some(account.saved), "saved"),
+        (Some(account.skipped), "already had"),
+        (Some(account.paid), "paid"),
+        (Some(account.removed), "removed"),
+        (Some(account.failed), "failed"),
+        (if_any(account.cancelled), "cancelled"),
+        (if_any(account.pending), "left"),
+    ];
+    let parts = parts
+        .iter()
+        .filter_map(|(count, what)| Some(format!("{} {what}", HumanCount((*count)?))));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+pub fn job_as_json(job: &JobView) -> Value {
+    let error = match &job.state {
+        JobState::Failed { error } => Some(error),
+        _ => None,
+    };
+    json!({
+        "type": "video",
+        "job": job.id,
+        "batch": job.batch,
+        "source": job.video.source(),
+        "id": job.video.id(),
+        "title": job.title,
+        "state": json!(job.state)["kind"],
+        "path": job.path,
+        "bytes": job.bytes,
+        "size": job.size,
+        "error": error.map(print::error_as_json),
+    })
+}
+
+pub fn batch_as_json(batch: &BatchView) -> Value {
+    let cause = match &batch.state {
+        BatchState::Held { cause } => Some(cause),
+        _ => None,
+    };
+    json!({
+        "type": "batch",
+        "batch": batch.id,
+        "title": batch.title,
+        "folder": batch.folder,
+        "state": json!(batch.state)["kind"],
+        "account": batch.account,
+        "problems": batch.problems.iter().map(print::problem_as_json).collect::<Value>(),
+        "error": cause.map(print::error_as_json),
+    })
+}

@@ -1,0 +1,122 @@
+use clap::Args;
+use reelkeep::api::{FollowOptions, FollowView, Request};
+use serde_json::json;
+
+use crate::{
+    arguments::Filters,
+    exit::{Exit, Outcome},
+    print::{self, units},
+    session::Session,
+};
+
+#[derive(Args)]
+pub struct Follow {
+    /// An author, a feed or a page
+    link: String,
+    /// Take the videos that are there already, too
+    #[arg(long)]
+    all: bool,
+    /// Only mark new videos, and download nothing
+    #[arg(long)]
+    mark_only: bool,
+    /// Number the files, going on from the numbers in the folder
+    #[arg(long)]
+    number: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl Follow {
+    pub async fn run(self, session: &Session) -> Outcome {
+        let settings = &session.settings;
+        let is_given = |name: &str| settings.overridden.iter().any(|given| given == name);
+        let mut options = Box::<FollowOptions>::default();
+        options.folder = is_given("output").then(|| settings.values.output.clone());
+        options.quality = is_given("quality").then_some(settings.values.quality);
+        options.filter = self.filters.filter()?;
+        options.all = self.all;
+        options.mark_only = self.mark_only;
+        options.number = self.number;
+
+        let spinner = print::spinner("Opening the link");
+        let request = Request::Follow {
+            link: self.link,
+            options,
+        };
+        let follow: Box<FollowView> = session.call(request).await?;
+        drop(spinner);
+        session.mind_pace(&follow.author.key);
+        let verb = if self.mark_only { "marks" } else { "downloads" };
+        let which = if self.all {
+            "all their videos"
+        } else {
+            "what they publish from now on"
+        };
+        let name = &follow.author.name;
+        print::tell(format!("Following {name}. `reelkeep sync` {verb} {which}."));
+        Ok(Exit::Done)
+    }
+}
+
+#[derive(Args)]
+pub struct Unfollow {
+    /// The author's link, or the key that `follows` shows
+    link: String,
+}
+
+impl Unfollow {
+    pub async fn run(self, session: &Session) -> Outcome {
+        let follow: Box<FollowView> = session.call(Request::Unfollow { link: self.link }).await?;
+        print::tell(format!(
+            "No longer following {}. Their files stay.",
+            follow.author.name
+        ));
+        Ok(Exit::Done)
+    }
+}
+
+#[derive(Args)]
+pub struct Follows {
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Follows {
+    pub async fn run(self, session: &Session) -> Outcome {
+        let follows: Vec<FollowView> = session.call(Request::Follows).await?;
+        if follows.is_empty() {
+            print::tell("Nobody is followed. `reelkeep follow LINK` starts.");
+        }
+        for follow in &follows {
+            let author = &follow.author;
+            if self.json {
+                print::json(&json!({
+                    "source": author.key.source(),
+                    "author_id": author.key.id(),
+                    "author": author.name,
+                    "url": author.url,
+                    "options": follow.options,
+                    "new": follow.new.len(),
+                    "last_success": follow.last_success,
+                    "last_error": follow.last_error.as_ref().map(print::error_as_json),
+                    "next_check": follow.next_check,
+                }))?;
+                continue;
+            }
+            print::say(format!("{}  {}", author.key, author.name))?;
+            print::say(format!(
+                "  {} new; last success {}; next check {}",
+                follow.new.len(),
+                follow
+                    .last_success
+                    .map_or_else(|| "never".into(), units::moment),
+                units::moment(follow.next_check),
+            ))?;
+            if let Some(error) = &follow.last_error {
+                print::say(format!("  last error: {error}"))?;
+            }
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,177 @@
+mod printer;
+
+use std::cmp::Reverse;
+
+use clap::Args;
+use indicatif::HumanCount;
+use reelkeep::{
+    Result,
+    api::{Event, Freshness, Listing, ListingState, ListingView, Opened, Request, Row},
+};
+
+use self::printer::Printer;
+use crate::{
+    arguments::{Filters, Refresh, SortKey},
+    exit::{Exit, Failure, Outcome},
+    print::{self, sheet::FormatFlags, units},
+    session::{Session, sit_out},
+};
+
+#[derive(Args)]
+pub struct List {
+    /// An author, a feed, a page or a video
+    link: String,
+    #[command(flatten)]
+    format: FormatFlags,
+    #[command(flatten)]
+    refresh: Refresh,
+    /// Print in this order, once the whole list is read
+    #[arg(long, value_name = "KEY")]
+    sort: Option<SortKey>,
+    /// Sit out a cool-down or a lost network instead of exiting
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl List {
+    pub async fn run(self, session: &mut Session) -> Outcome {
+        let filter = self.filters.filter()?;
+        let spinner = print::spinner("Opening the link");
+        let opened = self.open(session).await?;
+        let mut printer = Printer::begin(self.format.format(), filter)?;
+        let mut listing = match opened {
+            Opened::Author { listing } => listing,
+            Opened::Video { row } => {
+                session.mind_pace(&row.video.key);
+                printer.print(session, std::slice::from_ref(&row)).await?;
+                if let Some(url) = row.video.author.and_then(|author| author.url) {
+                    print::tell(format!("This is one video. Its author's are at {url}"));
+                }
+                return Ok(Exit::Done);
+            }
+            _ => return Err(Failure::Engine(reelkeep::Error::NotAnAuthor)),
+        };
+        let author = listing.view.author.key.clone();
+        session.mind_pace(&author);
+
+        // Rows stored by an earlier scan come after the new ones, and only if they are still there.
+        let streams = self.sort.is_none();
+        if streams
+            && listing.view.fetched_at.is_none()
+            && self.refresh.freshness() != Freshness::Full
+        {
+            printer.print(session, &listing.rows).await?;
+        }
+        let mut told = None;
+        while self.goes_on(&listing.view.state) {
+            spinner.set_message(print::harmless(&progress(&listing.view)));
+            if let ListingState::Waiting { cause } = &listing.view.state
+                && told.replace(cause.clone()).as_ref() != Some(cause)
+            {
+                print::tell(format!("Waiting: {cause}"));
+            }
+            match session.event().await? {
+                Event::Listing { listing: change } if change.view.author.key == author => {
+                    if streams {
+                        printer.print(session, &change.rows).await?;
+                    }
+                    listing = change;
+                    if self.goes_on(&listing.view.state) {
+                        continue;
+                    }
+                }
+                Event::Reconnected => drop(self.open(session).await?),
+                _ => continue,
+            }
+            listing = session
+                .call(Request::Listing {
+                    author: author.clone(),
+                })
+                .await?;
+        }
+        drop(spinner);
+
+        let Listing { view, mut rows, .. } = *listing;
+        if let Some(key) = self.sort {
+            sort(&mut rows, key);
+        }
+        printer.print(session, &rows).await?;
+        Ok(conclude(&view, printer.count()))
+    }
+
+    async fn open(&self, session: &Session) -> Result<Opened> {
+        loop {
+            let request = Request::Open {
+                link: self.link.clone(),
+                freshness: self.refresh.freshness(),
+            };
+            match session.call(request).await {
+                Err(cause) if self.wait && cause.is_hold() => sit_out(&cause).await,
+                opened => return opened,
+            }
+        }
+    }
+
+    fn goes_on(&self, state: &ListingState) -> bool {
+        *state == ListingState::Reading || (self.wait && state.is_active())
+    }
+}
+
+fn sort(rows: &mut [Row], key: SortKey) {
+    match key {
+        SortKey::Newest => {}
+        SortKey::Oldest => rows.reverse(),
+        SortKey::Title => {
+            rows.reverse();
+            rows.sort_by(|one, other| one.title_order.cmp(&other.title_order));
+        }
+        SortKey::Plays => rows.sort_by_key(|row| Reverse(row.video.plays)),
+        SortKey::Length => rows.sort_by_key(|row| Reverse(row.video.duration)),
+    }
+}
+
+fn progress(view: &ListingView) -> String {
+    let of = view
+        .author
+        .stated
+        .map(|stated| format!(" of {}", HumanCount(stated)));
+    let left = view
+        .seconds_left
+        .map(|left| format!(", {}", units::time_left(left)));
+    let (of, left) = (of.unwrap_or_default(), left.unwrap_or_default());
+    format!(
+        "{}: {}{of}{left}",
+        view.author.name,
+        HumanCount(view.listed)
+    )
+}
+
+/// Tells what the listing came to.
+fn conclude(view: &ListingView, shown: u64) -> Exit {
+    let mut parts = vec![format!("{} listed", units::count(view.listed, "video"))];
+    parts.extend(
+        view.author
+            .stated
+            .map(|stated| format!("{} stated", HumanCount(stated))),
+    );
+    if view.unreadable > 0 {
+        parts.push(format!("{} unreadable", HumanCount(view.unreadable)));
+    }
+    if shown != view.listed {
+        parts.push(format!("{} shown", HumanCount(shown)));
+    }
+    print::tell(format!("{}: {}.", view.author.name, parts.join(", ")));
+    match &view.state {
+        ListingState::Complete => Exit::Done,
+        ListingState::Waiting { cause: error } | ListingState::Failed { error } => {
+            print::tell(format!("error: {error}"));
+            Exit::of_part(error)
+        }
+        _ => {
+            print::tell("error: The listing was stopped. Run the command again to read the rest.");
+            Exit::Failed
+        }
+    }
+}

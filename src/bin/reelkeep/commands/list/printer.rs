@@ -1,0 +1,81 @@
+use std::{collections::HashSet, io, path::PathBuf};
+
+use reelkeep::{
+    api::{Mark, Request, Row},
+    model::{Filter, Key},
+};
+use serde_json::json;
+
+use crate::{
+    print::{
+        self,
+        sheet::{self, Format},
+        units,
+    },
+    session::Session,
+};
+
+/// Prints each row that is wanted, once.
+pub struct Printer {
+    format: Format,
+    filter: Filter,
+    printed: HashSet<Key>,
+}
+
+impl Printer {
+    /// Prints what comes before the first row.
+    pub fn begin(format: Format, filter: Filter) -> io::Result<Self> {
+        format.begin(&["plays", "downloaded"])?;
+        Ok(Self {
+            format,
+            filter,
+            printed: HashSet::new(),
+        })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.printed.len() as u64
+    }
+
+    pub async fn print(&mut self, session: &Session, rows: &[Row]) -> io::Result<()> {
+        for row in rows {
+            let wanted = !row.removed && self.filter.matches(&row.video);
+            if wanted && self.printed.insert(row.video.key.clone()) {
+                self.print_row(session, row).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn print_row(&self, session: &Session, row: &Row) -> io::Result<()> {
+        let video = &row.video;
+        let downloaded = row.mark == Mark::Downloaded;
+        match self.format {
+            Format::Plain => print::say(format!(
+                "{} {:<10} {:>7}  {:<20}  {}",
+                if downloaded { '✓' } else { ' ' },
+                units::or_dash(video.published),
+                units::or_dash(video.duration.map(units::length)),
+                video.key.id(),
+                video.title,
+            )),
+            Format::Json => {
+                let rest = json!({"plays": video.plays, "downloaded": downloaded});
+                sheet::json_row(&video.key, Some(video), rest)
+            }
+            Format::Csv => {
+                let rest = [sheet::value(video.plays), downloaded.to_string()];
+                sheet::csv_row(&video.key, Some(video), &rest)
+            }
+            Format::M3u => {
+                let locate = Request::Locate {
+                    video: video.key.clone(),
+                };
+                match session.call::<PathBuf>(locate).await {
+                    Ok(file) => sheet::m3u_entry(Some(video), file.display()),
+                    Err(_) => sheet::m3u_entry(Some(video), &video.url),
+                }
+            }
+        }
+    }
+}

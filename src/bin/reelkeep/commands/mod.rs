@@ -1,0 +1,31 @@
+//! One file for each group of commands: its arguments, and what it does.
+
+mod completions;
+mod config;
+mod doctor;
+mod exchange;
+mod follow;
+mod get;
+mod library;
+mod list;
+mod queue;
+mod resume;
+mod stats;
+mod sync;
+mod worker;
+
+pub use self::{
+    completions::Completions,
+    config::Config,
+    doctor::Doctor,
+    exchange::{Cache, Export, Import},
+    follow::{Follow, Follows, Unfollow},
+    get::Get,
+    library::Library,
+    list::List,
+    queue::Queue,
+    resume::Resume,
+    stats::Stats,
+    sync::Synchronise,
+    worker::Worker,
+};

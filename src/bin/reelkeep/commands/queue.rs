@@ -1,0 +1,209 @@
+use std::io;
+
+use clap::{Args, Subcommand};
+use reelkeep::{
+    Error,
+    api::{Action, BatchState, BatchView, JobState, JobView, Request, Status, Target},
+};
+
+use crate::{
+    batches::{account_in_words, batch_as_json, each_job, job_as_json},
+    exit::{Exit, Outcome},
+    print::{self, units},
+    session::Session,
+};
+
+#[derive(Args)]
+pub struct Queue {
+    #[command(subcommand)]
+    command: Option<QueueCommand>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum QueueCommand {
+    /// Show the batches, or the jobs of one
+    Show {
+        /// A batch's id
+        batch: Option<u64>,
+    },
+    /// Hold work until it is resumed, across restarts
+    Pause(AnyIds),
+    /// Undo a pause
+    Resume(AnyIds),
+    /// Drop unfinished work, with its .part files
+    Cancel {
+        /// Batches or jobs
+        #[arg(value_name = "ID", required_unless_present = "all")]
+        ids: Vec<u64>,
+        /// Cancel everything
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+    },
+    /// Queue failed jobs again; a paid or removed video only by its own id
+    Retry(AnyIds),
+    /// Run this before everything else
+    Front {
+        /// A batch or a job
+        id: u64,
+    },
+    /// Take ended batches off the list; the library keeps their videos
+    Clear(AnyIds),
+}
+
+#[derive(Args)]
+struct AnyIds {
+    /// Batches or jobs; without any, the whole queue
+    #[arg(value_name = "ID")]
+    ids: Vec<u64>,
+}
+
+impl Queue {
+    pub async fn run(self, session: &Session) -> Outcome {
+        let batches: Vec<BatchView> = session.call(Request::Batches).await?;
+        let (action, ids) = match &self.command {
+            None | Some(QueueCommand::Show { batch: None }) => {
+                return self.show(session, &batches).await;
+            }
+            Some(QueueCommand::Show { batch: Some(id) }) => {
+                let batch = batches.iter().find(|batch| batch.id == *id);
+                let what = format!("Batch {id}");
+                return self
+                    .show_jobs(session, batch.ok_or(Error::NotFound { what })?)
+                    .await;
+            }
+            Some(QueueCommand::Pause(any)) => (Action::Pause, &any.ids[..]),
+            Some(QueueCommand::Resume(any)) => (Action::Resume, &any.ids[..]),
+            Some(QueueCommand::Cancel { ids, .. }) => (Action::Cancel, &ids[..]),
+            Some(QueueCommand::Retry(any)) => (Action::Retry, &any.ids[..]),
+            Some(QueueCommand::Front { id }) => (Action::MoveToFront, std::slice::from_ref(id)),
+            Some(QueueCommand::Clear(any)) => (Action::Clear, &any.ids[..]),
+        };
+        // Batches and jobs take their ids from one sequence.
+        let target = |&id: &u64| {
+            if batches.iter().any(|batch| batch.id == id) {
+                Target::Batch(id)
+            } else {
+                Target::Job(id)
+            }
+        };
+        let targets = ids
+            .iter()
+            .map(target)
+            .chain(ids.is_empty().then_some(Target::All));
+        let mut touched = Vec::new();
+        for target in targets {
+            touched.extend(
+                session
+                    .call::<Vec<BatchView>>(Request::Control { target, action })
+                    .await?,
+            );
+        }
+        self.tell_effect(session, action, &mut touched)?;
+        Ok(Exit::Done)
+    }
+
+    fn tell_effect(
+        &self,
+        session: &Session,
+        action: Action,
+        touched: &mut [BatchView],
+    ) -> io::Result<()> {
+        if touched.is_empty() {
+            print::tell("There was nothing to change.");
+        } else if action == Action::Clear {
+            print::tell(format!("Cleared {} of the queue's batches.", touched.len()));
+            return Ok(());
+        }
+        if session.engine.is_owner() {
+            // What runs in this process stops with it, in a moment.
+            for batch in touched
+                .iter_mut()
+                .filter(|batch| batch.state == BatchState::Running)
+            {
+                batch.state = BatchState::Stopped;
+            }
+        }
+        touched
+            .iter()
+            .try_for_each(|batch| self.print_batch(batch))?;
+        if touched.iter().any(|batch| {
+            batch.state == BatchState::Stopped && (batch.listing || batch.account.pending > 0)
+        }) {
+            print::tell("`reelkeep resume` downloads what is queued.");
+        }
+        Ok(())
+    }
+
+    async fn show(&self, session: &Session, batches: &[BatchView]) -> Outcome {
+        if batches.is_empty() {
+            print::tell("The queue is empty.");
+        }
+        batches
+            .iter()
+            .rev()
+            .try_for_each(|batch| self.print_batch(batch))?;
+        let status: Status = session.call(Request::Status).await?;
+        status.holds.iter().for_each(print::warn);
+        Ok(Exit::Done)
+    }
+
+    async fn show_jobs(&self, session: &Session, batch: &BatchView) -> Outcome {
+        let mut written = self.print_batch(batch);
+        each_job(session, batch.id, |job| {
+            if written.is_ok() {
+                written = self.print_job(job);
+            }
+        })
+        .await?;
+        written?;
+        print::problems(&batch.problems);
+        Ok(Exit::Done)
+    }
+
+    fn print_batch(&self, batch: &BatchView) -> io::Result<()> {
+        if self.json {
+            return print::json(&batch_as_json(batch));
+        }
+        let state = match batch.state {
+            BatchState::Running => "running",
+            BatchState::Held { .. } => "waiting",
+            BatchState::Paused => "paused",
+            BatchState::Ended => "ended",
+            _ => "queued",
+        };
+        let account = account_in_words(&batch.account);
+        print::say(format!(
+            "{:>6}  {state:<11}  {}: {account}",
+            batch.id, batch.title
+        ))
+    }
+
+    fn print_job(&self, job: &JobView) -> io::Result<()> {
+        if self.json {
+            return print::json(&job_as_json(job));
+        }
+        let (state, detail) = match &job.state {
+            JobState::Paused => ("paused", String::new()),
+            JobState::Resolving => ("resolving", String::new()),
+            JobState::Downloading => {
+                let size = units::or_dash(job.size.map(units::size));
+                (
+                    "downloading",
+                    format!(": {} of {size}", units::size(job.bytes)),
+                )
+            }
+            JobState::Saved => ("saved", String::new()),
+            JobState::Skipped => ("already had", String::new()),
+            JobState::Failed { error } => ("failed", format!(": {error}")),
+            JobState::Cancelled => ("cancelled", String::new()),
+            _ => ("queued", String::new()),
+        };
+        print::say(format!(
+            "{:>6}  {state:<11}    {}{detail}",
+            job.id, job.title
+        ))
+    }
+}

@@ -1,0 +1,55 @@
+use std::collections::BTreeSet;
+
+use clap::Args;
+use reelkeep::api::{Action, BatchState, BatchView, Request, Target};
+
+use crate::{
+    batches::{Outcomes, Vigil},
+    exit::{Exit, Outcome},
+    print,
+    session::Session,
+};
+
+#[derive(Args)]
+pub struct Resume {
+    /// End a site's cool-down, and try it now
+    #[arg(long)]
+    now: bool,
+    /// Print each outcome as a line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Sit out a cool-down, a lost network or a full disk instead of exiting
+    #[arg(long)]
+    wait: bool,
+}
+
+impl Resume {
+    pub async fn run(self, session: &mut Session) -> Outcome {
+        let mut vigil = Vigil::new(Outcomes::new(self.json), self.wait);
+        let before = vigil.skip_settled(session).await?;
+        if self.now {
+            session.call::<()>(Request::EndRest).await?;
+        }
+        let mut ids = BTreeSet::new();
+        for action in [Action::Start, Action::Resume, Action::Retry] {
+            let request = Request::Control {
+                target: Target::All,
+                action,
+            };
+            let touched: Vec<BatchView> = session.call(request).await?;
+            let unended = touched
+                .iter()
+                .filter(|batch| batch.state != BatchState::Ended);
+            ids.extend(unended.map(|batch| batch.id));
+        }
+        let unended = before
+            .iter()
+            .filter(|batch| batch.state != BatchState::Ended);
+        ids.extend(unended.map(|batch| batch.id));
+        if ids.is_empty() {
+            print::tell("Nothing is queued.");
+            return Ok(Exit::Done);
+        }
+        Ok(vigil.keep(session, &Vec::from_iter(ids)).await?.0)
+    }
+}

@@ -1,0 +1,76 @@
+//! How a command ends.
+
+use std::{io, process::ExitCode};
+
+use reelkeep::Error;
+
+use crate::print;
+
+pub type Outcome<T = Exit> = Result<T, Failure>;
+
+/// The exit statuses. Where several apply, the greatest is the one given.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    Resting = 3,
+    Interrupted = 130,
+}
+
+impl Exit {
+    /// The status of a command that `error` stopped altogether.
+    pub fn of(error: &Error) -> Self {
+        match error {
+            Error::NoLink
+            | Error::UnsupportedLink { .. }
+            | Error::YtDlpMissing
+            | Error::NotAnAuthor
+            | Error::InputTooLarge { .. }
+            | Error::BadSetting { .. } => Self::Usage,
+            Error::Resting { .. } => Self::Resting,
+            _ => Self::Failed,
+        }
+    }
+
+    /// The status of a command that `error` stopped a part of.
+    pub fn of_part(error: &Error) -> Self {
+        match Self::of(error) {
+            Self::Usage => Self::Failed,
+            exit => exit,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// Why a command could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Engine(#[from] Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    System(#[from] io::Error),
+}
+
+impl Failure {
+    /// Says what happened, and gives the status.
+    pub fn report(self) -> Exit {
+        let exit = match &self {
+            Self::Engine(error) => Exit::of(error),
+            Self::Usage(_) => Exit::Usage,
+            // Whoever was reading, such as `head`, has all that they wanted.
+            Self::System(error) if error.kind() == io::ErrorKind::BrokenPipe => return Exit::Done,
+            Self::System(_) => Exit::Failed,
+        };
+        print::tell(format!("error: {self}"));
+        exit
+    }
+}

@@ -1,0 +1,124 @@
+//! Everything that is printed passes through here, so that a site's text stays text.
+
+pub mod sheet;
+pub mod units;
+
+use std::{
+    fmt::{Display, Write as _},
+    io::{self, Write},
+    sync::LazyLock,
+    time::Duration,
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use reelkeep::{Error, api::Problem};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::exit::Exit;
+
+/// Drawn on stderr, and only if that is a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// A line of the result.
+pub fn say(line: impl Display) -> io::Result<()> {
+    raw(format!("{}\n", harmless(&line.to_string())).as_bytes())
+}
+
+/// A line of the result as JSON.
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    json_lines(&(serde_json::to_string(value)? + "\n"))
+}
+
+/// Prints JSON with every character kept, and those that a terminal acts on escaped.
+pub fn json_lines(lines: &str) -> io::Result<()> {
+    let mut escaped = String::with_capacity(lines.len());
+    for character in lines.chars() {
+        if character != '\n' && (character.is_control() || steers_text(character)) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    raw(escaped.as_bytes())
+}
+
+/// The error's code and parameters, with its `message`.
+pub fn error_as_json(error: &Error) -> Value {
+    let mut object = json!(error);
+    object["message"] = error.to_string().into();
+    object
+}
+
+pub fn problem_as_json(problem: &Problem) -> Value {
+    json!({"link": problem.link, "error": error_as_json(&problem.error)})
+}
+
+/// Part of the result that is harmless already.
+pub fn raw(bytes: &[u8]) -> io::Result<()> {
+    BARS.suspend(|| io::stdout().write_all(bytes))
+}
+
+/// A message for the person. There is nowhere to report that it could not be written.
+pub fn tell(message: impl Display) {
+    let line = format!("{}\n", harmless(&message.to_string()));
+    let _ = BARS.suspend(|| io::stderr().write_all(line.as_bytes()));
+}
+
+pub fn warn(message: impl Display) {
+    tell(format!("warning: {message}"));
+}
+
+/// Tells each problem, and gives the status that they come to.
+pub fn problems(problems: &[Problem]) -> Exit {
+    let exits = problems.iter().map(|problem| {
+        tell(format!("error: {}: {}", problem.link, problem.error));
+        Exit::of_part(&problem.error)
+    });
+    exits.max().unwrap_or_default()
+}
+
+/// A progress bar above the others, which goes away when dropped.
+pub fn bar(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are constants");
+    let bar = ProgressBar::hidden()
+        .with_style(style.progress_chars("━╸─"))
+        .with_finish(ProgressFinish::AndClear);
+    BARS.insert_from_back(1, bar)
+}
+
+/// A line that shows that something is going on, until it is dropped.
+pub fn spinner(message: &str) -> ProgressBar {
+    let spinner = bar("{spinner:.cyan} {wide_msg}").with_message(harmless(message));
+    keep_moving(&spinner);
+    spinner
+}
+
+pub fn keep_moving(bar: &ProgressBar) {
+    if !BARS.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(120));
+    }
+}
+
+pub fn hide_bars() {
+    BARS.set_draw_target(ProgressDrawTarget::hidden());
+}
+
+/// `text` on one line, with nothing that a terminal would act on.
+pub fn harmless(text: &str) -> String {
+    let shown = text.chars().filter_map(|character| match character {
+        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => Some(' '),
+        _ if character.is_control() => Some(char::REPLACEMENT_CHARACTER),
+        _ if steers_text(character) => None,
+        _ => Some(character),
+    });
+    shown.collect()
+}
+
+/// The direction marks and overrides, and Unicode's own line breaks.
+fn steers_text(character: char) -> bool {
+    matches!(
+        character,
+        '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    )
+}

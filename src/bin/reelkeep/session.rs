@@ -1,0 +1,108 @@
+use std::{cell::Cell, time::Duration};
+
+use reelkeep::{
+    Clock, Engine, Error, Result, SystemClock,
+    api::{Event, Recovery, Reply, Request, SettingsView, Status},
+    model::Key,
+    settings::Options,
+};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use crate::{
+    exit::{Failure, Outcome},
+    print::{self, units},
+};
+
+/// The shortest gap, in seconds, at which Haokan is reported not to ban.
+const SAFE_DELAY: f64 = 3.0;
+
+/// How long `--wait` gives a network or a disk to come back before it looks again.
+const LOOK_AGAIN: Duration = Duration::from_secs(15);
+
+/// One command's use of the engine.
+pub struct Session {
+    pub engine: Engine,
+    pub settings: SettingsView,
+    events: UnboundedReceiver<Event>,
+    warned_of_pace: Cell<bool>,
+}
+
+impl Session {
+    pub async fn start(options: Options) -> Result<Self> {
+        let engine = Engine::start(options).await?;
+        let events = engine.events();
+        engine.warnings().iter().for_each(print::warn);
+        let status: Status = engine.call(Request::Status).await?;
+        if let Some(recovery) = &status.recovery {
+            print::warn(recovery_in_words(recovery));
+        }
+        let settings: Box<SettingsView> = engine.call(Request::Settings).await?;
+        Ok(Self {
+            engine,
+            settings: *settings,
+            events,
+            warned_of_pace: Cell::new(false),
+        })
+    }
+
+    pub async fn call<T: TryFrom<Reply>>(&self, request: Request) -> Result<T> {
+        self.engine.call(request).await
+    }
+
+    /// The next thing to have happened since the session began.
+    pub async fn event(&mut self) -> Result<Event> {
+        loop {
+            if let Some(event) = self.events.recv().await {
+                return Ok(event);
+            }
+            // Events end when a takeover fails. A request tries again, or says why it cannot.
+            self.events = self.engine.events();
+            self.engine.send(Request::Status).await?;
+        }
+    }
+
+    pub fn require_redis(&self) -> Outcome<()> {
+        let advice = "This needs a Redis server: give --redis URL, or set `redis`.";
+        let server = self.settings.values.redis.as_ref();
+        server
+            .map(drop)
+            .ok_or_else(|| Failure::Usage(advice.into()))
+    }
+
+    /// Warns, once, if `key` is Haokan's and the delay is too short for that site.
+    pub fn mind_pace(&self, key: &Key) {
+        if key.source() == "haokan" && !self.warned_of_pace.replace(true) {
+            warn_if_hasty(self.settings.values.delay);
+        }
+    }
+}
+
+/// Says why a request cannot be made now, and waits until it is worth making again.
+pub async fn sit_out(cause: &Error) {
+    print::tell(format!("Waiting: {cause}"));
+    match cause {
+        Error::Resting { until, .. } => SystemClock::default().until(*until).await,
+        _ => tokio::time::sleep(LOOK_AGAIN).await,
+    }
+}
+
+pub fn warn_if_hasty(delay: f64) {
+    if delay < SAFE_DELAY {
+        print::warn(format!(
+            "A delay of {delay} s is under the {SAFE_DELAY} s that Haokan is known to accept. \
+             It may ban this address for hours."
+        ));
+    }
+}
+
+fn recovery_in_words(recovery: &Recovery) -> String {
+    let restored = match recovery.backup_from {
+        Some(time) => format!("The backup of {} was restored", units::moment(time)),
+        None => "There was no backup to restore".into(),
+    };
+    format!(
+        "The database was damaged, and is now at {}. {restored}; {} recognised by name.",
+        recovery.set_aside.display(),
+        units::count(recovery.recognised, "saved file"),
+    )
+}
