@@ -1,1 +1,128 @@
-//! A URL to verified bytes on disk.
+//! From a URL to verified bytes on disk. Nothing here knows of sites.
+//!
+//! A transfer is a series of rounds ([`attempt`]). A round opens with one request, which is also
+//! the probe, and then runs [`lanes`]: connections that share out the missing bytes by a [`plan`]
+//! and hand them to the [`part`]'s writer thread. A lane that gets nowhere just retires; only a
+//! round that gets nowhere costs a try. Everything but the disk work runs in the caller's task,
+//! and no lock is held across an `await` or while taking another, except a host's door.
+
+mod attempt;
+mod awake;
+mod checkpoint;
+mod disk;
+mod host;
+mod lanes;
+mod meter;
+mod part;
+mod plan;
+mod reply;
+mod spans;
+mod throttle;
+mod verify;
+
+use std::{path::Path, sync::Arc};
+
+use bytes::{Bytes, BytesMut};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+pub(crate) use awake::Awake;
+pub(crate) use checkpoint::Checkpoint;
+pub(crate) use meter::Meter;
+pub(crate) use part::seal;
+
+use self::{
+    attempt::Attempt,
+    host::Hosts,
+    reply::{Fault, Route},
+    throttle::Throttle,
+};
+use crate::{
+    clock::Clock,
+    model::{Error, Result},
+    net::Net,
+    settings::LiveSettings,
+};
+
+/// Pictures have connections of their own, so that they never wait behind a video.
+const PICTURE_CONNECTIONS: usize = 4;
+
+/// What all of an engine's transfers share: connections, the hosts' patience and the speed limit.
+pub(crate) struct Transfers {
+    net: Arc<Net>,
+    settings: LiveSettings,
+    clock: Arc<dyn Clock>,
+    hosts: Hosts,
+    throttle: Throttle,
+    pictures: Semaphore,
+}
+
+/// One file to fetch.
+pub(crate) struct Download<'a> {
+    pub url: &'a Url,
+    pub referer: Option<&'a Url>,
+    pub part: &'a Path,
+    /// The last one recorded for this part. Without one, whatever the part holds is replaced.
+    pub checkpoint: Option<Checkpoint>,
+    /// Called only with bytes that are already synced.
+    pub record: &'a (dyn Fn(&Checkpoint) + Send + Sync),
+    pub meter: &'a Meter,
+    pub stop: &'a CancellationToken,
+}
+
+impl Transfers {
+    pub fn new(net: Arc<Net>, settings: LiveSettings, clock: Arc<dyn Clock>) -> Self {
+        Self {
+            net,
+            hosts: Hosts::default(),
+            throttle: Throttle::new(settings.clone()),
+            pictures: Semaphore::new(PICTURE_CONNECTIONS),
+            settings,
+            clock,
+        }
+    }
+
+    /// Makes the part whole, verified and synced, and gives its size.
+    ///
+    /// After an error, calling again with the last checkpoint goes on from there. A part whose
+    /// content is wrong is removed. A host that asks for a long wait gives [`Error::Resting`].
+    pub async fn fetch(&self, download: Download<'_>) -> Result<u64> {
+        let route = self.route(download.url, download.referer)?;
+        Attempt::new(self, route, download).await?.run().await
+    }
+
+    /// A picture or other small file of at most `limit` bytes, in one try.
+    pub async fn small(&self, url: &Url, referer: Option<&Url>, limit: u64) -> Result<Bytes> {
+        let route = self.route(url, referer)?;
+        let _connection = self.pictures.acquire().await;
+        let whole = async {
+            let mut response = route.send(None).await?;
+            let mut body = BytesMut::new();
+            let stated = response.content_length().unwrap_or(0);
+            while stated.max(body.len() as u64) <= limit {
+                match route.chunk(&mut response).await? {
+                    Some(chunk) => body.extend_from_slice(&chunk),
+                    None => return Ok(body.freeze()),
+                }
+            }
+            Err(Error::ReplyTooLarge { limit }.into())
+        };
+        whole.await.map_err(Fault::into_error)
+    }
+
+    fn route(&self, url: &Url, referer: Option<&Url>) -> Result<Route> {
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Error::UnsupportedLink {
+                link: url.to_string(),
+            });
+        }
+        Ok(Route {
+            client: self.net.media_client()?,
+            clock: self.clock.clone(),
+            host: self.hosts.of(url, &self.clock),
+            url: url.clone(),
+            referer: referer.cloned(),
+        })
+    }
+}

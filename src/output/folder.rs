@@ -1,0 +1,77 @@
+//! Paths under an output root, and the disk that holds them.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use crate::model::{Error, Result};
+
+/// The file that `relative`, with `/` between folders, names under `root`.
+pub(crate) fn full_path(root: &Path, relative: &str) -> PathBuf {
+    let mut path = root.to_owned();
+    path.extend(relative.split('/'));
+    path
+}
+
+/// Where `file` is kept until it is whole.
+pub(crate) fn part_of(file: &Path) -> PathBuf {
+    file.with_added_extension("part")
+}
+
+/// Where a helper program may keep the pieces of `file`.
+pub(crate) fn scratch_of(file: &Path) -> PathBuf {
+    file.with_added_extension("work")
+}
+
+/// Makes the folders between `root` and the file. A missing root is an unplugged drive.
+pub(crate) fn make_parents(root: &Path, relative: &str) -> Result<()> {
+    let missing = || Error::FolderMissing {
+        folder: root.into(),
+    };
+    if !root.is_dir() {
+        return Err(missing());
+    }
+    // One level at a time: `create_dir_all` would bring back a root that vanished just now.
+    for (end, _) in relative.match_indices('/') {
+        let folder = full_path(root, &relative[..end]);
+        match fs::create_dir(&folder) {
+            Ok(()) => {}
+            Err(_) if folder.is_dir() => {}
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(missing()),
+            Err(error) => return Err(Error::file(&folder, &error)),
+        }
+    }
+    Ok(())
+}
+
+/// The bytes that may still be written to the disk of `folder`, which need not exist yet.
+pub(crate) fn free_space(folder: &Path) -> Result<u64> {
+    fs4::available_space(nearest_existing(folder)).map_err(|error| Error::file(folder, &error))
+}
+
+/// The mount point of the disk of `folder`, which need not exist yet.
+pub(crate) fn mount_of(folder: &Path) -> PathBuf {
+    let existing = nearest_existing(folder);
+    let real = existing.canonicalize().unwrap_or_else(|_| existing.into());
+    let disk = device(&real);
+    let on_disk = real.ancestors().take_while(|path| device(path) == disk);
+    on_disk.last().unwrap_or(&real).into()
+}
+
+fn nearest_existing(folder: &Path) -> &Path {
+    let mut ancestors = folder.ancestors();
+    ancestors.find(|path| path.exists()).unwrap_or(folder)
+}
+
+#[cfg(unix)]
+fn device(path: &Path) -> Option<u64> {
+    use std::os::unix::fs::MetadataExt;
+    Some(path.metadata().ok()?.dev())
+}
+
+/// A canonical Windows path starts with its drive or share, so all its ancestors are on one disk.
+#[cfg(not(unix))]
+fn device(_: &Path) -> Option<u64> {
+    None
+}

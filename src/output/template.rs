@@ -1,0 +1,301 @@
+//! From a template such as `{author}/{date} {title} [{id}].{ext}` to a free, valid path.
+
+use std::path::Path;
+
+use jiff::civil::date;
+
+use super::{
+    full_path, id_in_name,
+    neighbours::{exists, is_vacant},
+    part_of, scratch_of,
+    spelling::{Room, clean, component, substitute, units},
+};
+use crate::{
+    model::{Error, Result, Video},
+    store::FileNumber,
+};
+
+const MAX_TEMPLATE: usize = 200;
+/// Kept free for `.part` and the endings of sidecars.
+const ENDING: usize = 16;
+const NAME_BYTES: usize = 255 - ENDING;
+const WINDOWS_PATH: usize = 259 - ENDING;
+/// Under a root so deep that less is left, a name that can be read matters more than 260.
+const MIN_NAME_UNITS: usize = 60;
+/// The same for every file, so that an author keeps one folder.
+const FOLDER_ROOM: Room = Room {
+    bytes: 180,
+    units: 60,
+};
+const SEPARATORS: [char; 6] = [' ', '-', '_', '.', ',', '·'];
+const BRACKETS: [(char, char); 4] = [('[', ']'), ('(', ')'), ('【', '】'), ('（', '）')];
+
+/// What a file is named after.
+pub(crate) struct Name<'a> {
+    pub video: &'a Video,
+    pub author: Option<&'a str>,
+    pub number: Option<FileNumber>,
+    pub extension: &'a str,
+}
+
+/// A valid `template` setting.
+#[derive(Debug, Clone)]
+pub(crate) struct Template {
+    folders: Vec<Vec<Piece>>,
+    /// The file's name before `.{ext}`.
+    stem: Vec<Piece>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Piece {
+    Text(String),
+    Author,
+    Date,
+    Title,
+    Id,
+    Extension,
+    Index,
+    Source,
+}
+
+/// The fields, spelled for a name. What is unknown is empty.
+#[derive(Clone)]
+struct Fields {
+    author: String,
+    date: String,
+    title: String,
+    id: String,
+    extension: String,
+    index: String,
+    source: String,
+}
+
+impl Template {
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::read(text.trim()).map_err(|detail| Error::BadSetting {
+            name: "template".into(),
+            value: text.into(),
+            detail,
+        })
+    }
+
+    fn read(text: &str) -> Result<Self, String> {
+        if text.chars().count() > MAX_TEMPLATE {
+            return Err(format!("it is longer than {MAX_TEMPLATE} characters"));
+        }
+        let path = text.strip_suffix(".{ext}").ok_or("it must end in .{ext}")?;
+        let mut folders = path
+            .split(['/', '\\'])
+            .map(read_component)
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut stem = folders.pop().unwrap_or_default();
+        if !stem.contains(&Piece::Index) {
+            stem.splice(..0, [Piece::Index, Piece::Text(" ".into())]);
+        }
+        Ok(Self { folders, stem })
+    }
+
+    /// A path under `root`, with `/` between folders, that is neither on disk nor `reserved`.
+    pub fn place(&self, root: &Path, name: &Name, reserved: &dyn Fn(&str) -> bool) -> String {
+        let fields = Fields::of(name);
+        let folders = self.folders(&fields);
+        let folder = full_path(root, &folders);
+        let room = name_room(&folder);
+        let mut clashes = 0;
+        loop {
+            let file_name = self.file_name(&fields, room, clashes);
+            let relative = format!("{folders}{file_name}");
+            let file = folder.join(&file_name);
+            // Only the id shows that a part which was left behind is this video's.
+            let ours = file_name.contains(&fields.id) && (self.has_id() || clashes > 0);
+            let in_use = !ours && (exists(&part_of(&file)) || exists(&scratch_of(&file)));
+            if !in_use && !reserved(&relative) && is_vacant(&folder, &file_name) {
+                return relative;
+            }
+            clashes += 1;
+        }
+    }
+
+    /// The path of a made-up video.
+    pub fn preview(&self) -> String {
+        let numbered = self.stem.iter().skip(1).any(|piece| *piece == Piece::Index);
+        let fields = Fields {
+            author: "围棋课堂".into(),
+            date: date(2025, 6, 5).to_string(),
+            title: "第1课 气与提子".into(),
+            id: "4821937465012".into(),
+            extension: "mp4".into(),
+            index: if numbered { "001" } else { "" }.into(),
+            source: "haokan".into(),
+        };
+        self.folders(&fields) + &self.file_name(&fields, name_room(Path::new("")), 0)
+    }
+
+    fn has_id(&self) -> bool {
+        self.stem.contains(&Piece::Id)
+    }
+
+    /// Each folder, followed by `/`.
+    fn folders(&self, fields: &Fields) -> String {
+        self.folders
+            .iter()
+            .map(|pieces| component(FOLDER_ROOM.cut(&fields.fill(pieces))))
+            .filter(|folder| !folder.is_empty())
+            .map(|folder| folder + "/")
+            .collect()
+    }
+
+    /// The name to try after `clashes` others were taken.
+    fn file_name(&self, fields: &Fields, room: Room, clashes: u32) -> String {
+        let Fields { id, extension, .. } = fields;
+        let ending = match (self.has_id(), clashes) {
+            (_, 0) => format!(".{extension}"),
+            (true, _) => format!(" ({}).{extension}", clashes + 1),
+            (false, 1) => format!(" [{id}].{extension}"),
+            (false, _) => format!(" [{id}] ({clashes}).{extension}"),
+        };
+        // The underscore is what `component` may add.
+        let stem = component(&fields.fit(&self.stem, room.beside(&ending).beside("_")));
+        if stem.is_empty() {
+            component(id) + &ending
+        } else {
+            stem + &ending
+        }
+    }
+}
+
+fn name_room(folder: &Path) -> Room {
+    let used = units(&folder.to_string_lossy());
+    Room {
+        bytes: NAME_BYTES,
+        units: WINDOWS_PATH.saturating_sub(used).max(MIN_NAME_UNITS),
+    }
+}
+
+fn read_component(text: &str) -> Result<Vec<Piece>, String> {
+    if text.trim_matches(['.', ' ']).is_empty() {
+        return Err("it must be a path inside the output folder, with no empty part".into());
+    }
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('{') {
+        let (field, after) = after.split_once('}').ok_or("a { is not closed")?;
+        pieces.extend(read_text(before)?);
+        pieces.push(read_field(field)?);
+        rest = after;
+    }
+    pieces.extend(read_text(rest)?);
+    Ok(pieces)
+}
+
+fn read_text(text: &str) -> Result<Option<Piece>, String> {
+    let barred = |&c: &char| c == '}' || substitute(c) != Some(c) && c != '\u{3000}';
+    match text.chars().find(barred) {
+        Some('}') => Err("a } closes nothing".into()),
+        Some(character) => Err(format!("a file name cannot hold {character:?}")),
+        None => Ok((!text.is_empty()).then(|| Piece::Text(text.into()))),
+    }
+}
+
+fn read_field(field: &str) -> Result<Piece, String> {
+    Ok(match field {
+        "author" => Piece::Author,
+        "date" => Piece::Date,
+        "title" => Piece::Title,
+        "id" => Piece::Id,
+        "ext" => Piece::Extension,
+        "index" => Piece::Index,
+        "source" => Piece::Source,
+        _ => Err(format!(
+            "{{{field}}} is none of {{author}}, {{date}}, {{title}}, {{id}}, {{index}}, {{source}} and {{ext}}"
+        ))?,
+    })
+}
+
+impl Fields {
+    fn of(name: &Name) -> Self {
+        let Name { video, .. } = name;
+        let letters = name.extension.chars().filter(char::is_ascii_alphanumeric);
+        let extension = letters.take(8).collect::<String>().to_lowercase();
+        let index = |FileNumber { value, width }| format!("{value:0width$}", width = width.min(10));
+        Self {
+            author: FOLDER_ROOM.cut(&clean(name.author.unwrap_or(""))).into(),
+            date: video.published.map(|d| d.to_string()).unwrap_or_default(),
+            title: clean(&video.title),
+            id: id_in_name(video.key.id()),
+            extension: if extension.is_empty() {
+                "mp4".into()
+            } else {
+                extension
+            },
+            index: name.number.map(index).unwrap_or_default(),
+            source: clean(video.key.source()),
+        }
+    }
+
+    fn value<'a>(&'a self, piece: &'a Piece) -> &'a str {
+        match piece {
+            Piece::Text(text) => text,
+            Piece::Author => &self.author,
+            Piece::Date => &self.date,
+            Piece::Title => &self.title,
+            Piece::Id => &self.id,
+            Piece::Extension => &self.extension,
+            Piece::Index => &self.index,
+            Piece::Source => &self.source,
+        }
+    }
+
+    /// Joins the pieces. An empty field takes its brackets and its separator with it.
+    fn fill(&self, pieces: &[Piece]) -> String {
+        let mut filled = String::new();
+        let mut after_empty = false;
+        for piece in pieces {
+            let mut text = self.value(piece);
+            if after_empty && matches!(piece, Piece::Text(_)) {
+                for (open, close) in BRACKETS {
+                    if let Some(rest) = text.strip_prefix(close).filter(|_| filled.ends_with(open))
+                    {
+                        filled.pop();
+                        text = rest;
+                    }
+                }
+                if filled.is_empty() || filled.ends_with(SEPARATORS) {
+                    text = text.trim_start_matches(SEPARATORS);
+                }
+            }
+            after_empty = text.is_empty();
+            filled.push_str(text);
+        }
+        if after_empty {
+            let spare = filled.len() - filled.trim_end_matches(SEPARATORS).len();
+            filled.truncate(filled.len() - spare);
+        }
+        filled
+    }
+
+    /// Fills the pieces within `room`. The title gives way first, then the author; the id stays.
+    fn fit(&self, pieces: &[Piece], room: Room) -> String {
+        let mut fields = self.clone();
+        fields.title = room.cut(&self.title).into();
+        loop {
+            let filled = fields.fill(pieces);
+            if room.holds(&filled) {
+                return filled;
+            }
+            let longer = if fields.title.len() >= fields.author.len() {
+                &mut fields.title
+            } else {
+                &mut fields.author
+            };
+            if longer.is_empty() {
+                return room.cut(&filled).into();
+            }
+            let shorter = Room {
+                bytes: longer.len() - 1,
+                units: usize::MAX,
+            };
+            longer.truncate(shorter.cut(longer).len());
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! One call of `fetch`: its rounds, and what happens between them.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Checkpoint, Download, Transfers,
+    host::Seat,
+    lanes::Lanes,
+    part::Part,
+    plan::Plan,
+    reply::{Fault, Reply, Route},
+    verify,
+};
+use crate::model::{Error, Result};
+
+/// The seconds between tries that bring no progress. One more such try ends the transfer.
+const BACK_OFF: [u64; 4] = [1, 3, 6, 10];
+/// A smaller file is not split: it would cost more requests than it saves time.
+const SPLIT_FROM: u64 = 4 << 20;
+const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
+
+pub(super) struct Attempt<'a> {
+    transfers: &'a Transfers,
+    route: Route,
+    download: Download<'a>,
+    /// What is on disk. It is kept until a reply has come that is fit to replace it.
+    part: Option<Arc<Part>>,
+    /// Whether the next reply is to replace the part, rather than add to it.
+    afresh: bool,
+    /// Set for good once bytes had to be thrown away. It suits servers whose ranges are broken,
+    /// and a part written in order has no holes for a stale checkpoint to vouch for.
+    one_lane: bool,
+    /// The most bytes ever held. Only passing it is progress, so restarts cannot go on for ever.
+    most_held: u64,
+    fruitless_tries: usize,
+}
+
+impl<'a> Attempt<'a> {
+    pub async fn new(
+        transfers: &'a Transfers,
+        route: Route,
+        mut download: Download<'a>,
+    ) -> Result<Self> {
+        let checkpoint = download.checkpoint.take().filter(|known| known.bytes() > 0);
+        let one_lane = checkpoint.is_some();
+        let part = match checkpoint {
+            Some(checkpoint) => Part::reopen(download.part, checkpoint).await?,
+            None => None,
+        };
+        let held = part.as_ref().map(|p| p.written()).unwrap_or_default();
+        download.meter.start_at(held.bytes(), held.size());
+        Ok(Self {
+            transfers,
+            route,
+            download,
+            afresh: held.size().is_none(),
+            one_lane: one_lane && held.size().is_none(),
+            part,
+            most_held: held.bytes(),
+            fruitless_tries: 0,
+        })
+    }
+
+    pub async fn run(mut self) -> Result<u64> {
+        loop {
+            let seat = self.unless_stopped(self.route.host.seat()).await?;
+            let (fault, seat) = match self.resumable() {
+                Some((part, held)) if held.missing().first().is_none() => {
+                    return part.finish().await;
+                }
+                _ => match self.unless_stopped(self.open()).await? {
+                    Ok(reply) => match self.round(seat, reply).await {
+                        Ok(part) => return part.finish().await,
+                        Err(fault) => (fault, None),
+                    },
+                    Err(fault) => (fault, Some(seat)),
+                },
+            };
+            self.recover(fault, seat).await?;
+        }
+    }
+
+    fn resumable(&self) -> Option<(Arc<Part>, Checkpoint)> {
+        let part = self.part.clone().filter(|_| !self.afresh)?;
+        let held = part.written();
+        Some((part, held))
+    }
+
+    /// The round's first request. Its reply tells the size, and whether ranges work.
+    async fn open(&self) -> Result<Reply, Fault> {
+        if let Some((_, held)) = self.resumable() {
+            let reply = self.route.ask(held.missing().first()).await?;
+            let fits = held.edition.matches(&reply.edition);
+            return fits.then_some(reply).ok_or(Fault::Misfit);
+        }
+        let range = (!self.one_lane).then_some(0..u64::MAX);
+        let mut reply = self.route.ask(range).await?;
+        if !reply.read_ahead(&self.route).await? && reply.edition.size.unwrap_or(0) == 0
+            || verify::is_surely_no_video(&reply.ahead)
+        {
+            return Err(Error::NotVideo.into());
+        }
+        Ok(reply)
+    }
+
+    /// Fetches all it can. It gives the part if that is whole, and else records how far it is.
+    async fn round(&mut self, seat: Seat, reply: Reply) -> Result<Arc<Part>, Fault> {
+        let part = self.prepare(&reply).await?;
+        let held = part.written();
+        let split = reply.offers_ranges
+            && held.size() >= Some(SPLIT_FROM)
+            && !self.one_lane
+            && part.takes_scattered_writes();
+        let connections = self.transfers.settings.borrow().connections.max(1);
+        let count = if split { connections } else { 1 };
+        let (sink, writer) = part.start_writer();
+        let lanes = Lanes {
+            // Going straight to where redirects led also keeps all lanes on one copy of the file.
+            route: Route {
+                url: reply.response.url().clone(),
+                ..self.route.clone()
+            },
+            plan: Mutex::new(Plan::new(held.missing(), count)),
+            edition: held.edition,
+            sink,
+            throttle: &self.transfers.throttle,
+            meter: self.download.meter,
+            winding_down: CancellationToken::new(),
+        };
+        let over = self.download.stop.child_token();
+        let fetching = async {
+            let _over = over.drop_guard_ref();
+            over.run_until_cancelled(lanes.run(count, seat, reply))
+                .await
+        };
+        let (fetched, kept) = tokio::join!(fetching, self.keep_checkpoints(&part, &over));
+        let written = writer.await;
+        kept?;
+        let held = part.written();
+        let fault = match (written, fetched) {
+            (Err(error), _) => error.into(),
+            (_, None) => Error::Interrupted.into(),
+            (_, Some(Err(fault))) => fault,
+            _ if held.size().is_none_or(|size| size == held.bytes()) => return Ok(part),
+            _ => self.route.broken(),
+        };
+        self.afresh = held.size().is_none();
+        (self.download.record)(&part.sync().await?);
+        Err(fault)
+    }
+
+    /// The part that `reply` goes into, on a disk with room for it.
+    async fn prepare(&mut self, reply: &Reply) -> Result<Arc<Part>> {
+        let part = match self.resumable() {
+            Some((part, held)) => {
+                let missing = held.missing().bytes();
+                part.check_disk(self.reserve().saturating_add(missing))
+                    .await?;
+                part
+            }
+            None => {
+                if self.part.take().is_some() || self.one_lane {
+                    (self.download.record)(&Checkpoint::default());
+                }
+                Part::create(self.download.part, reply.edition.clone(), self.reserve()).await?
+            }
+        };
+        let held = part.written();
+        self.download.meter.start_at(held.bytes(), held.size());
+        self.part = Some(part.clone());
+        self.afresh = false;
+        Ok(part)
+    }
+
+    /// Syncs and records until the round is `over`, or ends it when the disk fails or fills.
+    ///
+    /// A sync is never abandoned, because the system reports a failed write only once.
+    async fn keep_checkpoints(&self, part: &Arc<Part>, over: &CancellationToken) -> Result<()> {
+        let _over = over.drop_guard_ref();
+        let mut recorded = part.written().bytes();
+        let mut due = tokio::time::Instant::now() + CHECKPOINT_EVERY;
+        while (over
+            .run_until_cancelled(tokio::time::sleep_until(due))
+            .await)
+            .is_some()
+        {
+            due = tokio::time::Instant::now() + CHECKPOINT_EVERY;
+            if part.written().bytes() > recorded {
+                let checkpoint = part.sync().await?;
+                recorded = checkpoint.bytes();
+                (self.download.record)(&checkpoint);
+            }
+            part.check_disk(self.reserve()).await?;
+        }
+        Ok(())
+    }
+
+    /// Gets ready for the next round, or gives up. `seat` is there if the opening request failed.
+    async fn recover(&mut self, fault: Fault, seat: Option<Seat>) -> Result<()> {
+        tracing::debug!(?fault, part = %self.download.part.display(), "round ended");
+        let held = self.part.as_ref().map_or(0, |part| part.written().bytes());
+        if held > self.most_held {
+            self.most_held = held;
+            self.fruitless_tries = 0;
+        }
+        let error = match fault {
+            Fault::Final(error) => return Err(error),
+            Fault::Passing(error) => error,
+            Fault::Misfit => {
+                self.afresh = true;
+                if !std::mem::replace(&mut self.one_lane, true) {
+                    self.most_held = 0;
+                    return Ok(());
+                }
+                self.route.broken().into_error()
+            }
+        };
+        // Turned away again while others are served: the host may allow only so many at once.
+        let crowded = seat.is_some_and(|seat| self.fruitless_tries > 0 && seat.give_way());
+        let wait = if crowded {
+            BACK_OFF[0]
+        } else {
+            self.fruitless_tries += 1;
+            *BACK_OFF.get(self.fruitless_tries - 1).ok_or(error)?
+        };
+        let clock = &self.transfers.clock;
+        self.unless_stopped(clock.sleep(Duration::from_secs(wait)))
+            .await
+    }
+
+    fn reserve(&self) -> u64 {
+        self.transfers.settings.borrow().reserve
+    }
+
+    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let outcome = self.download.stop.run_until_cancelled(work).await;
+        outcome.ok_or(Error::Interrupted)
+    }
+}

@@ -1,0 +1,109 @@
+//! The connections of one round.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::{try_join, try_join_all};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Meter,
+    checkpoint::Edition,
+    host::Seat,
+    part::Sink,
+    plan::Plan,
+    reply::{Fault, Reply, Route},
+    throttle::Throttle,
+};
+
+/// After a reply that brought less than this, a lane takes a breath before it asks again.
+const MEAGRE_REPLY: u64 = 32 << 10;
+const BREATH: Duration = Duration::from_millis(200);
+
+pub(super) struct Lanes<'a> {
+    pub route: Route,
+    pub edition: Edition,
+    pub plan: Mutex<Plan>,
+    pub sink: Sink,
+    pub throttle: &'a Throttle,
+    pub meter: &'a Meter,
+    /// Cancelled when the first lane ends: one that has no seat by then is not needed.
+    pub winding_down: CancellationToken,
+}
+
+impl Lanes<'_> {
+    /// Runs `count` lanes, the first on the `opening` reply, until each is done or has retired.
+    ///
+    /// Bytes may still be missing then. An error is one that no lane can get past.
+    pub async fn run(self, count: usize, seat: Seat, opening: Reply) -> Result<(), Fault> {
+        let lanes = &self;
+        let first = lanes.lane(0, seat, Some(opening));
+        let others = (1..count).map(|lane| async move {
+            let seat = lanes.route.host.seat();
+            match lanes.winding_down.run_until_cancelled(seat).await {
+                Some(seat) => lanes.lane(lane, seat, None).await,
+                None => Ok(()),
+            }
+        });
+        // The first lane is polled first, so it claims the gap that the opening reply is for.
+        try_join(first, try_join_all(others)).await.map(drop)
+    }
+
+    async fn lane(
+        &self,
+        lane: usize,
+        _seat: Seat,
+        mut opening: Option<Reply>,
+    ) -> Result<(), Fault> {
+        let _ending = self.winding_down.drop_guard_ref();
+        loop {
+            let Some(range) = self.plan.lock().claim(lane, Instant::now()) else {
+                return Ok(());
+            };
+            let reply = match opening.take() {
+                Some(reply) => Ok(reply),
+                None => match self.route.ask(Some(range.clone())).await {
+                    Ok(reply) if !self.edition.matches(&reply.edition) => Err(Fault::Misfit),
+                    // Whether a refusal is final shows when the next round opens with it alone.
+                    Err(Fault::Final(error)) => Err(Fault::Passing(error)),
+                    other => other,
+                },
+            };
+            let outcome = match reply {
+                Ok(reply) => self.pour(lane, range.start, reply).await,
+                Err(fault) => Err(fault),
+            };
+            let fetched = self.plan.lock().release(lane);
+            match outcome {
+                // With no size to go by, only the reply's own end says that the file is whole.
+                _ if self.edition.size.is_none() => return outcome,
+                Err(Fault::Misfit | Fault::Final(_)) => return outcome,
+                _ if fetched == 0 => return Ok(()),
+                _ if fetched < MEAGRE_REPLY.min(range.end - range.start) => {
+                    self.route.clock.sleep(BREATH).await;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Sends the reply's bytes from `start` on to the disk, for as long as they are this lane's.
+    async fn pour(&self, lane: usize, start: u64, mut reply: Reply) -> Result<(), Fault> {
+        while reply.read_ahead(&self.route).await? {
+            let admitted = self.throttle.admit(reply.ahead.len()).await as u64;
+            let offset = reply.rest.start;
+            if offset < start {
+                reply.take(admitted.min(start - offset) as usize);
+                continue;
+            }
+            let (taken, more) = self.plan.lock().advance(lane, admitted);
+            self.sink.write(offset, reply.take(taken as usize)).await?;
+            self.meter.add(taken);
+            // A reply that is used up is read to its end, which frees its connection for reuse.
+            if !more && !reply.rest.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
