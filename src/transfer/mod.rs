@@ -30,7 +30,8 @@ use url::Url;
 pub(crate) use awake::Awake;
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use meter::Meter;
-pub(crate) use part::seal;
+pub(crate) use part::{inspect, seal};
+pub(crate) use verify::is_surely_no_video;
 
 use self::{
     attempt::Attempt,

@@ -184,6 +184,16 @@ pub(crate) async fn seal(part: &Path) -> Result<u64> {
     .await
 }
 
+/// Blocks to check that `path` is a whole video, and changes nothing.
+pub(crate) fn inspect(path: &Path) -> Result<()> {
+    let flaw = File::open(path).and_then(|file| {
+        let size = file.metadata()?.len();
+        verify::find_flaw(file, size, Length::Stated(size))
+    });
+    flaw.map_err(|error| Error::file(path, &error))?
+        .map_or(Ok(()), Err)
+}
+
 fn verify_and_sync(path: &Path, file: &File, length: Length) -> Result<u64> {
     let failed = |error| failure(path, &error);
     let size = path.metadata().map_err(failed)?.len();

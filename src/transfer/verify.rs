@@ -27,7 +27,7 @@ pub(super) enum Length {
 }
 
 /// Whether the first bytes of a reply already show that it is not worth saving.
-pub(super) fn is_surely_no_video(start: &[u8]) -> bool {
+pub(crate) fn is_surely_no_video(start: &[u8]) -> bool {
     start.len() >= TELLING_HEAD && is_no_video(&start[..start.len().min(HEAD)])
 }
 
