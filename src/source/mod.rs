@@ -8,7 +8,10 @@ mod html;
 mod interface;
 mod json;
 mod links;
+mod platform;
 mod rendition;
+mod web;
+mod ytdlp;
 
 use url::Url;
 
@@ -29,6 +32,8 @@ impl Sources {
         Self(vec![
             Box::new(haokan::Haokan::new(settings)),
             Box::new(direct::Direct),
+            Box::new(web::Web),
+            Box::new(ytdlp::YtDlp::default()),
         ])
     }
 

@@ -9,10 +9,24 @@ use crate::model::Quality;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Rendition {
     pub url: Url,
+    /// Without the dot.
+    pub extension: String,
     /// Pixels on the shorter side, so that a portrait video counts as a landscape one does.
     pub side: Option<u32>,
     /// Whatever else the site says that grows with quality: a rank, a size or a bit rate.
     pub weight: u64,
+}
+
+impl Rendition {
+    /// A file of unknown quality.
+    pub fn new(url: Url, extension: &str) -> Self {
+        Self {
+            url,
+            extension: extension.into(),
+            side: None,
+            weight: 0,
+        }
+    }
 }
 
 /// Among equals, the one that the site names first.

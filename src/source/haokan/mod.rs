@@ -84,7 +84,7 @@ impl Source for Haokan {
             Some(video @ Link::Video(_)) => Found::Video(Box::new(bare_video(&video))),
             Some(short @ Link::Short(_)) => self.open_short_link(&short, &routes).await?,
             // Another source would ask these hosts outside Haokan's pace, and find nothing.
-            None if link::own_host(link).is_some() => return Err(unsupported(link)),
+            None if owns(link) => return Err(unsupported(link)),
             None => return Ok(None),
         }))
     }
@@ -112,6 +112,18 @@ impl Source for Haokan {
         Link::video(video.key.id()).ok_or_else(|| unsupported(&video.url))?;
         playback::resolve(video, quality, &Routes(fetcher.clone())).await
     }
+}
+
+/// Whether the link is to one of the hosts that share Haokan's pace.
+pub(super) fn owns(link: &Url) -> bool {
+    link::own_host(link).is_some()
+}
+
+/// The video of a link that was found elsewhere, such as in a feed.
+pub(super) fn video_at(link: &Url) -> Option<Video> {
+    Link::parse(link)
+        .filter(|link| matches!(link, Link::Video(_)))
+        .map(|link| bare_video(&link))
 }
 
 async fn open_author(link: &Link, routes: Routes) -> Result<Found> {

@@ -19,6 +19,7 @@ use crate::{
     },
 };
 
+const EXTENSION: &str = "mp4";
 /// For files that come without their dimensions.
 const SIDES: [(&str, u32); 6] = [
     ("sd", 360),
@@ -101,7 +102,7 @@ impl Wanted<'_> {
             .ok_or_else(|| missing("clarityUrl"))?;
         Ok(Resolved {
             video: self.described_by(meta),
-            extension: "mp4".into(),
+            extension: EXTENSION.into(),
             media: Media::File(MediaLink {
                 expires_at: expiry(&url).filter(|&expiry| expiry > self.now),
                 url,
@@ -150,10 +151,10 @@ fn rendition(clarity: &Value) -> Option<Rendition> {
     let dimensions = clarity["vodVideoHW"].as_str().unwrap_or_default();
     let named = SIDES.iter().find(|(key, _)| clarity["key"] == *key);
     Some(Rendition {
-        url: json::url(&clarity["url"])?,
         side: shorter_side(dimensions.split("$$").map(|side| side.parse().ok()))
             .or(named.map(|&(_, side)| side)),
         weight: json::whole(&clarity["rank"]).unwrap_or(0),
+        ..Rendition::new(json::url(&clarity["url"])?, EXTENSION)
     })
 }
 

@@ -1,0 +1,155 @@
+//! What an address in a feed or a page holds, and what a row remembers of it.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::NAME;
+use crate::{
+    model::{Key, Video},
+    source::{direct, haokan, is_web, platform, rendition::Rendition, ytdlp},
+};
+
+/// Enough for every quality in two formats, while a row stays small.
+const MAX_FILES: usize = 12;
+
+const TYPES: [(&str, &str); 10] = [
+    ("video/mp4", "mp4"),
+    ("video/x-m4v", "m4v"),
+    ("video/quicktime", "mov"),
+    ("video/webm", "webm"),
+    ("video/x-matroska", "mkv"),
+    ("video/x-flv", "flv"),
+    ("video/x-msvideo", "avi"),
+    ("video/x-ms-wmv", "wmv"),
+    ("video/mpeg", "mpg"),
+    ("video/ogg", "ogv"),
+];
+
+/// Parameters by which a link is made to expire, and those that then change with it.
+const DEADLINES: [&str; 8] = [
+    "expires",
+    "expire",
+    "exp",
+    "auth_key",
+    "x-amz-date",
+    "x-goog-date",
+    "se",
+    "wstime",
+];
+const SIGNATURES: [&str; 9] = [
+    "signature",
+    "sig",
+    "sign",
+    "token",
+    "md5",
+    "hmac",
+    "policy",
+    "st",
+    "wssecret",
+];
+
+/// The type given to an address that is said to be a video, and no more than that.
+pub(super) const SOME_VIDEO: &str = "video/unknown";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// With its extension.
+    File(&'static str),
+    /// HLS, DASH or a player: something for yt-dlp.
+    Stream,
+    Other,
+}
+
+/// The stated type decides, and the address where the type is vague or absent.
+pub(super) fn kind_of(url: &Url, media_type: &str) -> Kind {
+    let media_type = media_type.split(';').next().unwrap_or_default();
+    let media_type = media_type.trim().to_lowercase();
+    let typed = TYPES.iter().find(|(known, _)| *known == media_type);
+    let is_any = |kinds: &[&str]| kinds.iter().any(|kind| media_type.contains(kind));
+    if is_any(&["mpegurl", "dash"]) {
+        return Kind::Stream;
+    }
+    if is_any(&["audio/", "image/", "html", "torrent"]) || platform::watch_page(url).is_some() {
+        return Kind::Other;
+    }
+    match direct::extension_of(url).or(typed.map(|&(_, extension)| extension)) {
+        _ if ytdlp::is_manifest(url) => Kind::Stream,
+        Some(extension) => Kind::File(extension),
+        None if media_type.starts_with("video/") => Kind::Stream,
+        None => Kind::Other,
+    }
+}
+
+/// The video whose watch page `url` is, under the identity that it has on its own site.
+pub(super) fn watched_at(url: &Url) -> Option<Video> {
+    haokan::video_at(url).or_else(|| platform::watch_page(url).map(|_| ytdlp::video_at(url)))
+}
+
+/// The files of one video. It is the `hint` of a video that this source resolves.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Files {
+    pub files: Vec<Rendition>,
+    /// The page that shows the video.
+    pub referer: Option<Url>,
+    /// The feed or page to read again for a fresh link, where links expire.
+    pub renew_at: Option<Url>,
+}
+
+impl Files {
+    /// A file that is named twice keeps what either mention says about it.
+    pub fn add(&mut self, file: Rendition) {
+        let has_room = self.files.len() < MAX_FILES;
+        match self.files.iter_mut().find(|known| known.url == file.url) {
+            Some(known) => {
+                known.side = known.side.or(file.side);
+                known.weight = known.weight.max(file.weight);
+            }
+            None if has_room => self.files.push(file),
+            None => {}
+        }
+    }
+
+    /// `document` is where the files were named.
+    pub fn into_video(mut self, key: Key, url: Url, document: &Url) -> Video {
+        let expiring = self.files.iter().any(|file| expires(&file.url));
+        self.renew_at = expiring.then(|| document.clone());
+        Video {
+            hint: serde_json::to_value(self).unwrap_or_default(),
+            ..Video::new(key, url, NAME)
+        }
+    }
+
+    /// A hint may come from another machine or an imported file, so only web addresses and
+    /// video extensions are kept.
+    pub fn of(video: &Video) -> Self {
+        let mut hint = Self::deserialize(&video.hint).unwrap_or_default();
+        hint.files
+            .retain(|file| is_web(&file.url) && direct::known_extension(&file.extension).is_some());
+        hint.referer = hint.referer.filter(is_web);
+        hint.renew_at = hint.renew_at.filter(is_web);
+        hint
+    }
+}
+
+/// The link without the parameters that change at every visit, so that it can be an identity.
+pub(super) fn unsigned(url: &Url) -> Url {
+    let mut plain = url.clone();
+    if expires(url) {
+        plain.set_query(None);
+        for (name, value) in url.query_pairs() {
+            let lower = name.to_lowercase();
+            let signs = SIGNATURES.contains(&&*lower)
+                || lower.starts_with("x-amz-")
+                || lower.starts_with("x-goog-");
+            if !signs && !DEADLINES.contains(&&*lower) {
+                plain.query_pairs_mut().append_pair(&name, &value);
+            }
+        }
+    }
+    plain
+}
+
+fn expires(url: &Url) -> bool {
+    url.query_pairs()
+        .any(|(name, _)| DEADLINES.contains(&&*name.to_lowercase()))
+}
