@@ -6,6 +6,7 @@
 pub mod api;
 mod catalog;
 mod clock;
+mod doctor;
 mod engine;
 mod library;
 pub mod model;

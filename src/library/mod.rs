@@ -1,1 +1,145 @@
-//! What can be done with the history.
+//! What can be done with the videos that have been saved. Nothing here asks a site for anything.
+//!
+//! Every method of [`Library`] blocks.
+
+mod copy;
+mod exchange;
+mod matching;
+mod pictures;
+mod playlist;
+
+use std::{cmp::Reverse, collections::HashMap, path::PathBuf, sync::Arc};
+
+pub(crate) use matching::bare_title;
+pub(crate) use pictures::Pictures;
+
+use crate::{
+    api::{AuthorStats, LibraryEntry, LibraryPage, LibraryQuery, Problem, Stats},
+    clock::Clock,
+    model::{Error, Key, Result, Saved},
+    store::{Counter, Store},
+};
+
+#[derive(Clone)]
+pub(crate) struct Library {
+    store: Store,
+    clock: Arc<dyn Clock>,
+}
+
+impl Library {
+    pub fn new(store: Store, clock: Arc<dyn Clock>) -> Self {
+        Self { store, clock }
+    }
+
+    /// Newest first. Only the page's own files are looked for, as a sleeping disk is slow.
+    pub fn page(&self, query: &LibraryQuery) -> Result<LibraryPage> {
+        let search = query.search.to_lowercase();
+        let mut found = Vec::new();
+        for saved in self.store.history.values("") {
+            let saved = saved?;
+            let author = saved.video.as_ref().and_then(|video| video.author.as_ref());
+            let by_author =
+                query.author.is_none() || author.map(|by| &by.key) == query.author.as_ref();
+            if by_author && holds_words(&saved, &search) {
+                found.push((Reverse(saved.saved_at), saved.key));
+            }
+        }
+        found.sort_unstable();
+        let shown = found
+            .iter()
+            .skip(query.offset)
+            .take(query.limit.unwrap_or(usize::MAX));
+        let entries = shown.map(|(_, key)| {
+            let saved = self.saved(key)?;
+            Ok(LibraryEntry {
+                missing: is_missing(&saved),
+                saved,
+            })
+        });
+        Ok(LibraryPage {
+            total: found.len() as u64,
+            entries: entries.collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn locate(&self, video: &Key) -> Result<PathBuf> {
+        existing_file(&self.saved(video)?)
+    }
+
+    pub fn stats(&self) -> Result<Stats> {
+        let mut stats = Stats {
+            requests_made: self.store.counted(Counter::RequestsMade)?,
+            requests_saved: self.store.counted(Counter::RequestsSaved)?,
+            ..Stats::default()
+        };
+        let mut authors = HashMap::new();
+        for saved in self.store.history.values("") {
+            let saved = saved?;
+            stats.videos += 1;
+            stats.bytes = stats.bytes.saturating_add(saved.size);
+            let Some(author) = saved.video.and_then(|video| video.author) else {
+                continue;
+            };
+            let (named_at, share) = authors.entry(author.key.clone()).or_insert_with(|| {
+                let share = AuthorStats {
+                    key: author.key,
+                    name: String::new(),
+                    videos: 0,
+                    bytes: 0,
+                };
+                (saved.saved_at, share)
+            });
+            share.videos += 1;
+            share.bytes = share.bytes.saturating_add(saved.size);
+            if saved.saved_at >= *named_at {
+                (*named_at, share.name) = (saved.saved_at, author.name);
+            }
+        }
+        stats.authors = authors.into_values().map(|(_, share)| share).collect();
+        let rank = |share: &AuthorStats| (Reverse((share.videos, share.bytes)), share.key.clone());
+        stats.authors.sort_by_cached_key(rank);
+        Ok(stats)
+    }
+
+    fn saved(&self, video: &Key) -> Result<Saved> {
+        let saved = self.store.history.get(video.as_str())?;
+        saved.ok_or_else(|| Error::not_found(video))
+    }
+
+    /// Names the video by its title, where that is known.
+    fn problem(&self, video: &Key, error: Error) -> Problem {
+        let known = self.saved(video).ok().and_then(|saved| saved.video);
+        Problem {
+            link: known.map_or_else(|| video.to_string(), |video| video.label().into()),
+            error,
+        }
+    }
+}
+
+fn existing_file(saved: &Saved) -> Result<PathBuf> {
+    match saved.file() {
+        Some(path) if path.is_file() => Ok(path),
+        Some(path) => Err(Error::FileMissing { path }),
+        None => Err(Error::not_found(format!("The file of {}", saved.key))),
+    }
+}
+
+fn is_missing(saved: &Saved) -> bool {
+    saved.file().is_some_and(|file| !file.is_file())
+}
+
+/// Where nothing is known of the video, its file's name stands in for title and author.
+fn holds_words(saved: &Saved, search: &str) -> bool {
+    if search.is_empty() {
+        return true;
+    }
+    let (title, author) = match &saved.video {
+        Some(video) => (
+            &*video.title,
+            video.author.as_ref().map_or("", |by| &by.name),
+        ),
+        None => (saved.path.as_deref().unwrap_or_default(), ""),
+    };
+    let text = format!("{title}\n{author}\n{}", saved.key.id()).to_lowercase();
+    search.split_whitespace().all(|word| text.contains(word))
+}

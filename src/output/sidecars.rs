@@ -1,1 +1,142 @@
-//! Files that go beside a video.
+//! The optional files beside a video: its cover, its description as JSON, and NFO for media centres.
+//!
+//! Kodi and Jellyfin see an author as a show and a video as an episode. No suffix is longer than
+//! the 12 bytes that a video's name leaves free.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use quick_xml::escape::escape;
+use serde_json::json;
+
+use super::publish;
+use crate::{
+    library::bare_title,
+    model::{Byline, Error, Key, Result, Video},
+    settings::Settings,
+    store::draft_beside,
+};
+
+/// Cached pictures, each with the extension that its bytes call for.
+#[derive(Default)]
+pub(crate) struct Art {
+    pub cover: Option<PathBuf>,
+    pub avatar: Option<PathBuf>,
+}
+
+/// Writes what the settings ask for, where no such file exists. Blocks, and only logs its failures.
+pub(crate) fn write(file: &Path, root: &Path, video: &Video, pictures: Art, settings: &Settings) {
+    let beside = |suffix: &str| {
+        let mut name = file.file_stem().unwrap_or_default().to_owned();
+        name.push(suffix);
+        file.with_file_name(name)
+    };
+    let mut outcomes = Vec::new();
+    if let Some(cover) = pictures.cover.filter(|_| settings.write_cover) {
+        outcomes.push(add_picture(&cover, |extension| beside(&format!("-thumb.{extension}"))));
+    }
+    if settings.write_info {
+        outcomes.push(add(&beside(".info.json"), info(video).as_bytes()));
+    }
+    if settings.write_nfo {
+        outcomes.push(add(&beside(".nfo"), episode(video).as_bytes()));
+        if let Some((author, folder)) = author_folder(file, root, video) {
+            outcomes.push(add(&folder.join("tvshow.nfo"), show(author).as_bytes()));
+            let poster = |extension: &str| folder.join(format!("poster.{extension}"));
+            outcomes.extend(pictures.avatar.map(|avatar| add_picture(&avatar, poster)));
+        }
+    }
+    for error in outcomes.into_iter().filter_map(Result::err) {
+        tracing::warn!(video = %video.key, "a sidecar was not written: {error}");
+    }
+}
+
+fn add(path: &Path, content: &[u8]) -> Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    let mut draft = draft_beside(path)?;
+    draft
+        .write_all(content)
+        .and_then(|()| draft.as_file().sync_all())
+        .map_err(|error| Error::file(path, &error))?;
+    publish(&draft.into_temp_path(), path, None).map(drop)
+}
+
+fn add_picture(picture: &Path, place: impl Fn(&str) -> PathBuf) -> Result<()> {
+    let content = fs::read(picture).map_err(|error| Error::file(picture, &error))?;
+    let extension = picture.extension().unwrap_or_default();
+    add(&place(&extension.to_string_lossy()), &content)
+}
+
+/// The folder that is named after the author. Any other may hold several authors' videos.
+fn author_folder<'a>(file: &'a Path, root: &Path, video: &'a Video) -> Option<(&'a Byline, &'a Path)> {
+    let author = video.author.as_ref()?;
+    let name = Some(bare_title(&author.name)).filter(|name| !name.is_empty())?;
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let folder = folders.find(|folder| {
+        let own = bare_title(&folder.file_name().unwrap_or_default().to_string_lossy());
+        own == name || *folder != root && (own.starts_with(&name) || own == author.key.id())
+    })?;
+    Some((author, folder))
+}
+
+/// With yt-dlp's field names, which other tools already read.
+fn info(video: &Video) -> String {
+    let author = video.author.as_ref();
+    let fields = json!({
+        "id": video.key.id(),
+        "extractor": video.key.source(),
+        "title": video.label(),
+        "webpage_url": video.url,
+        "uploader": author.map(|author| &author.name),
+        "uploader_id": author.map(|author| author.key.id()),
+        "uploader_url": author.and_then(|author| author.url.as_ref()),
+        "upload_date": video.published.map(|day| day.strftime("%Y%m%d").to_string()),
+        "timestamp": video.published_at.map(|moment| moment.as_second()),
+        "duration": video.duration,
+        "view_count": video.plays,
+        "thumbnail": video.cover,
+    });
+    format!("{fields:#}\n")
+}
+
+fn episode(video: &Video) -> String {
+    let author = video.author.as_ref().map(|author| author.name.clone());
+    let day = video.published.map(|day| day.to_string());
+    let minutes = video.duration.map(|seconds| seconds.div_ceil(60).to_string());
+    let fields = [
+        ("title", Some(video.label().into())),
+        ("showtitle", author),
+        ("aired", day.clone()),
+        ("premiered", day),
+        ("runtime", minutes),
+    ];
+    nfo("episodedetails", &video.key, fields)
+}
+
+fn show(author: &Byline) -> String {
+    nfo("tvshow", &author.key, [("title", Some(author.name.clone()))])
+}
+
+fn nfo(
+    kind: &str,
+    key: &Key,
+    fields: impl IntoIterator<Item = (&'static str, Option<String>)>,
+) -> String {
+    let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n<{kind}>\n");
+    for (tag, value) in fields {
+        xml.extend(value.map(|value| format!("  <{tag}>{}</{tag}>\n", xml_text(&value))));
+    }
+    let (source, id) = (xml_text(key.source()), xml_text(key.id()));
+    xml + &format!("  <uniqueid type=\"{source}\" default=\"true\">{id}</uniqueid>\n</{kind}>\n")
+}
+
+/// XML cannot hold most control characters, even escaped.
+fn xml_text(text: &str) -> String {
+    let is_illegal = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    escape(text.replace(is_illegal, " ")).into_owned()
+}

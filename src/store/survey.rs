@@ -11,7 +11,10 @@ use jiff::Timestamp;
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::model::{Error, Key, Result, Saved, Video};
+use crate::{
+    model::{Error, Key, Result, Saved, Video},
+    output::id_in_name,
+};
 
 const MAX_DEPTH: usize = 12;
 /// Shorter ids turn up in names by chance: `[720]`, or `20240` without the brackets.
@@ -107,7 +110,7 @@ impl<'a> FromIterator<&'a Key> for IdIndex {
     fn from_iter<I: IntoIterator<Item = &'a Key>>(keys: I) -> Self {
         let mut index = HashMap::<_, HashSet<_>>::new();
         for key in keys {
-            for spelling in [key.id().to_owned()] {
+            for spelling in [key.id().to_owned(), id_in_name(key.id())] {
                 index.entry(spelling).or_default().insert(key.clone());
             }
         }

@@ -1,0 +1,88 @@
+//! The report that a person sends to a maintainer. `docs/doctor.md` describes its fields.
+
+use std::{env::consts, path::Path};
+
+use reqwest::header::SET_COOKIE;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Patient, scrub::Scrubber, setup::proxy_address};
+use crate::{
+    api::Check,
+    model::{Error, Result},
+    net::{SiteReply, redacted},
+    store::replace_file,
+};
+
+pub(super) async fn save(
+    patient: Patient<'_>,
+    link: Option<Url>,
+    checks: Vec<Check>,
+    replies: Vec<SiteReply>,
+    path: &Path,
+) -> Result<()> {
+    let scrubber = scrubber(patient, link.as_ref(), &replies);
+    let path = path.to_owned();
+    let write = move || {
+        let mut report = json!({
+            "reelkeep": env!("CARGO_PKG_VERSION"),
+            "system": format!("{} {}", consts::OS, consts::ARCH),
+            "link": link.as_ref().map(redacted),
+            "checks": checks,
+            "replies": replies.iter().map(describe).collect::<Value>(),
+        });
+        scrubber.clean_all(&mut report);
+        replace_file(&path, |file| {
+            writeln!(file, "{report:#}").map_err(|error| Error::file(&path, &error))
+        })
+    };
+    tokio::task::spawn_blocking(write)
+        .await
+        .map_err(|_| Error::Interrupted)?
+}
+
+/// No header but these is kept, so none can give anything away.
+fn describe(reply: &SiteReply) -> Value {
+    json!({
+        "url": redacted(&reply.url),
+        "status": reply.status.as_u16(),
+        "content_type": reply.content_type(),
+        "location": reply.redirect().as_ref().map(redacted),
+        "body": reply.text(),
+    })
+}
+
+/// Knows this person's own secrets, in case a reply or an error repeats them.
+fn scrubber(patient: Patient<'_>, link: Option<&Url>, replies: &[SiteReply]) -> Scrubber {
+    let Patient { home, settings, .. } = patient;
+    let mut scrubber = Scrubber::default();
+    let user = directories::BaseDirs::new();
+    let paths = [
+        (Some(&*settings.output), "OUTPUT"),
+        (Some(&home.data), "DATA"),
+        (Some(&home.config), "CONFIG"),
+        (Some(&home.cache), "CACHE"),
+        (settings.ytdlp.as_deref(), "YTDLP"),
+        (user.as_ref().map(|user| user.home_dir()), "HOME"),
+    ];
+    for (path, name) in paths {
+        path.into_iter()
+            .for_each(|path| scrubber.hide_path(path, name));
+    }
+    let jar = patient.net.jar.to_cookies_txt();
+    let kept = jar.lines().filter_map(|line| line.split('\t').nth(6));
+    let given = replies
+        .iter()
+        .flat_map(|reply| reply.headers.get_all(SET_COOKIE))
+        .filter_map(|header| header.to_str().ok()?.split(';').next()?.split_once('='));
+    for cookie in kept.chain(given.map(|(_, value)| value)) {
+        scrubber.hide_cookie(cookie);
+    }
+    if let Some(password) = link.and_then(Url::password) {
+        scrubber.hide_cookie(password);
+    }
+    if let Some(host) = proxy_address(settings).as_ref().and_then(Url::domain) {
+        scrubber.hide(&format!("{host}:"), "PROXY:");
+    }
+    scrubber
+}

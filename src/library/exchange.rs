@@ -1,0 +1,110 @@
+//! Export and import: Reelkeep's own backups, and yt-dlp's archive of downloaded ids.
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::Library;
+use crate::{
+    api::{ExchangeFormat, Tally},
+    model::{Error, Key, Result, Saved},
+    store::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text, replace_file},
+};
+
+/// yt-dlp makes these extractors' ids from file names, so only they may hold spaces.
+const FREE_FORM_IDS: [&str; 2] = ["generic", "html5mediaembed"];
+
+impl Library {
+    pub fn export(&self, path: &Path, format: ExchangeFormat) -> Result<Tally> {
+        match format {
+            ExchangeFormat::Archive => self.export_archive(path),
+            ExchangeFormat::Backup => {
+                let now = self.clock.now();
+                let written = replace_file(path, |file| self.store.write_backup(file, path, now))?;
+                Ok(Tally {
+                    done: written.items,
+                    ..Tally::default()
+                })
+            }
+        }
+    }
+
+    /// Reads the whole file first, so that a bad line changes nothing.
+    pub fn import(&self, path: &Path, format: ExchangeFormat) -> Result<Tally> {
+        let tally = match format {
+            ExchangeFormat::Archive => self.import_archive(path)?,
+            ExchangeFormat::Backup => self.store.merge(Backup::read(path, MAX_IMPORT)?)?,
+        };
+        self.keep_changes();
+        Ok(tally)
+    }
+
+    /// An archive that is there already keeps its entries: it may be one that yt-dlp is using.
+    fn export_archive(&self, path: &Path) -> Result<Tally> {
+        let earlier = path.is_file().then(|| read_archive(path).ok()).flatten();
+        let mut keys: BTreeSet<Key> = earlier.into_iter().flatten().collect();
+        let mut tally = Tally::default();
+        for saved in self.store.history.values("") {
+            let key = saved?.key;
+            let fits = archive_key(&archive_line(&key)).as_ref() == Some(&key);
+            tally.count(fits);
+            keys.extend(fits.then_some(key));
+        }
+        replace_file(path, |file| {
+            keys.iter()
+                .try_for_each(|key| writeln!(file, "{}", archive_line(key)))
+                .map_err(|error| Error::file(path, &error))
+        })?;
+        Ok(tally)
+    }
+
+    fn import_archive(&self, path: &Path) -> Result<Tally> {
+        let mut tally = Tally::default();
+        let saved_at = self.clock.now();
+        for key in read_archive(path)? {
+            let is_new = !self.store.history.contains(key.as_str())?;
+            tally.count(is_new);
+            if is_new {
+                let saved = Saved {
+                    key,
+                    video: None,
+                    root: None,
+                    path: None,
+                    size: 0,
+                    saved_at,
+                };
+                self.store.history.put(saved.key.as_str(), &saved)?;
+            }
+        }
+        Ok(tally)
+    }
+
+    /// The changes are made whether or not this works, so a failure is only logged.
+    pub(super) fn keep_changes(&self) {
+        if let Err(error) = self.store.back_up_if_due(self.clock.now()) {
+            tracing::warn!("the backup failed: {error}");
+        }
+    }
+}
+
+fn read_archive(path: &Path) -> Result<Vec<Key>> {
+    let expected = "expected a lower-case extractor and an id, such as \"youtube dQw4w9WgXcQ\"";
+    numbered_lines(&read_text(path, MAX_IMPORT)?)
+        .filter(|(_, line)| !line.starts_with('#'))
+        .map(|(number, line)| archive_key(line).ok_or_else(|| bad_line(path, number, expected)))
+        .collect()
+}
+
+fn archive_line(key: &Key) -> String {
+    format!("{} {}", key.source(), key.id())
+}
+
+fn archive_key(line: &str) -> Option<Key> {
+    let (source, id) = line.split_once(char::is_whitespace)?;
+    let id = id.trim();
+    let is_source = source
+        .bytes()
+        .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    let is_id = !id.is_empty()
+        && !id.contains(char::is_control)
+        && (FREE_FORM_IDS.contains(&source) || !id.contains(char::is_whitespace));
+    (is_source && is_id).then(|| Key::new(source, id))
+}
