@@ -110,6 +110,19 @@ impl Video {
         }
     }
 
+    /// Takes from `other` whatever this description lacks.
+    pub(crate) fn fill_from(&mut self, other: &Self) {
+        if self.title.is_empty() {
+            self.title.clone_from(&other.title);
+        }
+        self.author = self.author.take().or_else(|| other.author.clone());
+        self.cover = self.cover.take().or_else(|| other.cover.clone());
+        self.published = self.published.or(other.published);
+        self.published_at = self.published_at.or(other.published_at);
+        self.duration = self.duration.or(other.duration);
+        self.plays = self.plays.or(other.plays);
+    }
+
     /// The title, or the id while there is none.
     pub fn label(&self) -> &str {
         if self.title.is_empty() {

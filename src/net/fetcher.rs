@@ -62,6 +62,10 @@ impl Fetcher {
         }
     }
 
+    pub fn priority(&self) -> Priority {
+        *self.urgency.lock()
+    }
+
     pub fn set_priority(&self, priority: Priority) {
         *self.urgency.lock() = priority;
     }
@@ -144,7 +148,7 @@ impl Fetcher {
                 .and_then(|(urgency, flight)| Some((urgency, flight.upgrade()?)))
             {
                 Some((urgency, flight)) => {
-                    let mine = *self.urgency.lock();
+                    let mine = self.priority();
                     let mut theirs = urgency.lock();
                     *theirs = mine.min(*theirs);
                     flight

@@ -1,1 +1,90 @@
-//! Which job runs next.
+//! Which job runs next, and what became of each.
+//!
+//! The queue lives in memory, in [`State`], and every change is written through to the store.
+//! Three kinds of task work on it: a *run* for each job under way, a *feeder* for each batch whose
+//! links are still being read, and one *reporter* that turns changes into events. Each takes the
+//! one lock briefly through [`Queue::change`], which then starts whatever has become possible.
+//! The lock is never held across an await; `Waiting` and `Places` lock inside it, never around it.
+
+mod batch;
+mod control;
+mod feed;
+mod folder;
+mod numbering;
+mod order;
+mod places;
+mod report;
+mod run;
+mod schedule;
+mod state;
+mod view;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+pub(crate) use self::state::Waiting;
+use self::{places::Places, state::State};
+use crate::{
+    catalog::Catalog,
+    context::Context,
+    library::Pictures,
+    model::Result,
+    transfer::{Awake, Transfers},
+};
+
+pub(crate) struct Queue {
+    context: Arc<Context>,
+    catalog: Arc<Catalog>,
+    transfers: Arc<Transfers>,
+    pictures: Arc<Pictures>,
+    places: Arc<Places>,
+    state: Mutex<State>,
+    /// Wakes the reporter.
+    changed: Notify,
+    awake: Awake,
+}
+
+impl Queue {
+    /// Loads the stored queue. Nothing of it runs until it is started.
+    pub fn open(
+        context: Arc<Context>,
+        catalog: Arc<Catalog>,
+        transfers: Arc<Transfers>,
+        pictures: Arc<Pictures>,
+        waiting: Waiting,
+        recovery: Option<crate::api::Recovery>,
+    ) -> Result<Arc<Self>> {
+        let mut state = State::new(context.store.clone(), waiting, recovery);
+        state.load()?;
+        let queue = Arc::new(Self {
+            places: Arc::new(Places::load(context.store.clone())?),
+            context,
+            catalog,
+            transfers,
+            pictures,
+            state: Mutex::new(state),
+            changed: Notify::new(),
+            awake: Awake::default(),
+        });
+        queue.context.spawn(queue.clone().report());
+        Ok(queue)
+    }
+
+    /// Takes in the batches that an import has added to the store.
+    pub fn reload(self: &Arc<Self>) -> Result<()> {
+        self.change(State::load)
+    }
+
+    /// Changes the state, then starts what can now start and announces what has ended.
+    fn change<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock();
+        let result = change(&mut state);
+        self.start_feeders(&mut state);
+        self.start_jobs(&mut state);
+        self.announce_endings(&mut state);
+        self.changed.notify_one();
+        result
+    }
+}

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     api::{FollowOptions, Freshness, JobState, Problem},
     model::{Author, Error, Filter, Key, Quality, Sort, Video},
+    transfer::Checkpoint,
 };
 
 /// Videos that were asked for together.
@@ -90,6 +91,7 @@ pub(crate) struct Placement {
     pub quality: Quality,
     pub template: String,
     pub number: Option<FileNumber>,
+    pub checkpoint: Option<Checkpoint>,
     /// Set when the part is whole, before the rename, so that the file is recognised after a crash.
     pub size: Option<u64>,
 }

@@ -1,0 +1,47 @@
+//! A video's media link, asked of its site only when no usable one is cached.
+
+use std::time::Duration;
+
+use super::Catalog;
+use crate::{
+    clock::between,
+    model::{Key, Quality, Result, Video},
+    net::{Fetcher, Priority},
+    source::{Media, MediaLink, Resolved},
+    store::Counter,
+};
+
+/// For a link that does not say when it expires.
+const ASSUMED_LIFETIME: Duration = Duration::from_secs(30 * 60);
+/// A link this close to expiring is not worth starting on.
+const MARGIN: Duration = Duration::from_secs(5 * 60);
+
+fn link_key(video: &Key, quality: Quality) -> String {
+    format!("link:{quality}:{video}")
+}
+
+impl Catalog {
+    pub async fn resolve(&self, video: &Video, quality: Quality, priority: Priority) -> Result<Resolved> {
+        let context = &self.context;
+        let key = link_key(&video.key, quality);
+        if let Some((mut known, extension, link)) = context.cache.get::<(Video, String, MediaLink)>(&key).await {
+            context.store.count(Counter::RequestsSaved, 1)?;
+            known.fill_from(video);
+            return Ok(Resolved { video: known, extension, media: Media::File(link) });
+        }
+        let fetcher = Fetcher::new(&context.net, priority);
+        let mut resolved = context.sources.reader(&video.reader)?.resolve(video, quality, &fetcher).await?;
+        resolved.video.fill_from(video);
+        if let Media::File(link @ MediaLink { renewable: true, .. }) = &resolved.media {
+            let lifetime = link.expires_at.map_or(ASSUMED_LIFETIME, |expiry| between(context.clock.now(), expiry));
+            let entry = (&resolved.video, &resolved.extension, link);
+            context.cache.put(&key, &entry, lifetime.saturating_sub(MARGIN)).await;
+        }
+        Ok(resolved)
+    }
+
+    /// Drops a cached link that has failed, or has done its work.
+    pub async fn forget_link(&self, video: &Key, quality: Quality) {
+        self.context.cache.remove(&link_key(video, quality)).await;
+    }
+}

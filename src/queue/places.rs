@@ -1,0 +1,115 @@
+//! The paths of unfinished files: each fixed once, and none given to two videos.
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use parking_lot::Mutex;
+
+use crate::{
+    model::{Error, Key, Quality, Result, Video},
+    output::{self, Name, Template},
+    store::{FileNumber, Placement, Store},
+};
+
+/// What a job's file is chosen and named by.
+#[derive(Clone)]
+pub(super) struct Naming {
+    pub root: PathBuf,
+    pub template: String,
+    pub quality: Quality,
+    pub number: Option<FileNumber>,
+}
+
+/// All methods block on the disk.
+pub(super) struct Places {
+    store: Store,
+    /// In lower case, as many file systems see them.
+    taken: Mutex<HashSet<String>>,
+}
+
+fn folded(root: &Path, path: &str) -> String {
+    output::full_path(root, path).to_string_lossy().to_lowercase()
+}
+
+impl Places {
+    pub fn load(store: Store) -> Result<Self> {
+        let taken = store.placements.values("").map(|placement| placement.map(|it| folded(&it.root, &it.path)));
+        Ok(Self { taken: Mutex::new(taken.collect::<Result<_>>()?), store })
+    }
+
+    /// The place that `video` already has, whichever batch gave it, or a new one.
+    pub fn place(&self, naming: &Naming, video: &Video, extension: &str) -> Result<Placement> {
+        let fits = |earlier: &Placement| {
+            (&earlier.root, &earlier.template) == (&naming.root, &naming.template)
+                && (earlier.quality, earlier.number) == (naming.quality, naming.number)
+                && earlier.path.ends_with(extension)
+        };
+        let placement = match self.store.placements.get(video.key.as_str())?.filter(fits) {
+            Some(earlier) => earlier,
+            None => {
+                self.discard(&video.key)?;
+                let placement = self.choose(naming, video, extension)?;
+                self.store.placements.put(video.key.as_str(), &placement)?;
+                placement
+            }
+        };
+        output::make_parents(&placement.root, &placement.path)?;
+        Ok(placement)
+    }
+
+    /// Moves a whole part to a new name, because a file has appeared under its own.
+    pub fn step_aside(&self, naming: &Naming, old: Placement) -> Result<Placement> {
+        let extension = old.path.rsplit('.').next().unwrap_or_default();
+        let naming = Naming { root: old.root.clone(), ..naming.clone() };
+        let new = Placement { size: old.size, ..self.choose(&naming, &old.video, extension)? };
+        output::make_parents(&new.root, &new.path)?;
+        let [from, to] = [&old, &new].map(|it| output::part_of(&output::full_path(&it.root, &it.path)));
+        fs::rename(&from, &to).map_err(|error| Error::file(&to, &error))?;
+        self.release(&old)?;
+        self.store.placements.put(new.video.key.as_str(), &new)?;
+        Ok(new)
+    }
+
+    /// Gives up `video`'s place, and removes what has been written there.
+    pub fn discard(&self, video: &Key) -> Result<()> {
+        let Some(placement) = self.store.placements.get(video.as_str())? else { return Ok(()) };
+        let part = output::part_of(&output::full_path(&placement.root, &placement.path));
+        // It may never have been made, or its drive may be away.
+        let _ = fs::remove_file(part);
+        self.release(&placement)
+    }
+
+    pub fn release(&self, placement: &Placement) -> Result<()> {
+        let _ = fs::remove_dir_all(output::scratch_of(&output::full_path(&placement.root, &placement.path)));
+        self.taken.lock().remove(&folded(&placement.root, &placement.path));
+        self.store.placements.remove(placement.video.key.as_str())
+    }
+
+    fn choose(&self, naming: &Naming, video: &Video, extension: &str) -> Result<Placement> {
+        // An author who is renamed keeps one folder.
+        let named = video.author.as_ref().filter(|author| !author.name.is_empty());
+        let label = named.map(|author| match self.store.author_labels.get(author.key.as_str())? {
+            Some(label) => Ok(label),
+            None => self.store.author_labels.update(author.key.as_str(), |label| label.unwrap_or_else(|| author.name.clone())),
+        });
+        let label = label.transpose()?;
+        let name = Name { video, author: label.as_deref(), number: naming.number, extension };
+        let template = Template::parse(&naming.template)?;
+        let mut taken = self.taken.lock();
+        let path = template.place(&naming.root, &name, &|path| taken.contains(&folded(&naming.root, path)));
+        taken.insert(folded(&naming.root, &path));
+        Ok(Placement {
+            video: video.clone(),
+            root: naming.root.clone(),
+            path,
+            quality: naming.quality,
+            template: naming.template.clone(),
+            number: naming.number,
+            checkpoint: None,
+            size: None,
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! Turning the queue's changes into events, merged so that a front end is never flooded.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+
+use super::{
+    Queue,
+    state::{Probe, State},
+};
+use crate::{
+    api::{BatchState, Event, Mark},
+    context::log_failure,
+    model::{Error, Result},
+};
+
+/// Real time, because it serves the eye and not the site.
+const INTERVAL: Duration = Duration::from_millis(100);
+/// Speeds are averaged over about this long.
+const SMOOTHING: Duration = Duration::from_secs(2);
+
+impl Queue {
+    /// Sleeps while nothing happens, so an idle engine costs nothing.
+    pub(super) async fn report(self: Arc<Self>) {
+        let mut outlook = self.context.net.pacer.outlook();
+        let mut settings = self.context.live_settings.clone();
+        loop {
+            let rests = self.context.net.pacer.rests();
+            let deadlines = rests.iter().filter_map(|rest| if let Error::Resting { until, .. } = rest { Some(*until) } else { None });
+            let first_deadline: Option<Timestamp> = deadlines.min();
+            tokio::select! {
+                () = self.changed.notified() => {}
+                Ok(()) = outlook.changed() => {}
+                Ok(()) = settings.changed() => self.change(|_| ()),
+                () = self.context.clock.until(first_deadline.unwrap_or_default()), if first_deadline.is_some() => {}
+            }
+            let mut is_busy = true;
+            while is_busy {
+                let since = Instant::now();
+                tokio::time::sleep(INTERVAL).await;
+                if settings.has_changed().unwrap_or(false) {
+                    settings.mark_unchanged();
+                    self.change(|_| ());
+                }
+                let mut state = self.state.lock();
+                if state.measure(since.elapsed()) {
+                    self.start_jobs(&mut state);
+                }
+                log_failure(self.publish(&mut state));
+                is_busy = !state.running.is_empty();
+            }
+        }
+    }
+
+    /// Endings are not held back for the next report: a command is waiting to exit.
+    pub(super) fn announce_endings(&self, state: &mut State) {
+        let mut ended = Vec::new();
+        for id in state.unreported.batches.clone() {
+            let has_ended = state.batches.get(&id).is_some_and(|batch| state.has_ended(batch));
+            if let Some(batch) = state.batches.get_mut(&id) {
+                let was_announced = std::mem::replace(&mut batch.announced, has_ended);
+                ended.extend((has_ended && !was_announced).then_some(id));
+            }
+        }
+        for id in ended {
+            log_failure(self.publish(state));
+            self.context.events.send(Event::BatchEnded { batch: Box::new(self.batch_view(state, &state.batches[&id])) });
+            self.context.back_up();
+        }
+    }
+
+    fn publish(&self, state: &mut State) -> Result<()> {
+        let events = &self.context.events;
+        let mut changes = std::mem::take(&mut state.unreported);
+        let mut marks = [Mark::Queued, Mark::Downloaded, Mark::None].map(|mark| (mark, Vec::new()));
+        for video in changes.marks {
+            let index = if state.waiting.contains(&video) { 0 } else if self.context.store.history.contains(video.as_str())? { 1 } else { 2 };
+            marks[index].1.push(video);
+        }
+        for (mark, videos) in marks.into_iter().filter(|(_, videos)| !videos.is_empty()) {
+            events.send(Event::Marks { mark, videos });
+        }
+
+        // What happens to one running batch changes the holds and the time left of the others.
+        let active = state.batches.values().filter(|batch| batch.may_run() && !state.has_ended(batch));
+        changes.batches.extend(active.map(|batch| batch.record.id));
+        changes.jobs.extend(state.running.iter().map(|(&job, running)| (running.batch, job)));
+        let batches: Vec<_> = changes.batches.iter().filter_map(|id| Some(self.batch_view(state, state.batches.get(id)?))).collect();
+        let jobs = changes.jobs.iter().filter_map(|&(batch, job)| {
+            let batch = state.batches.get(&batch)?;
+            Some(self.job_view(state, batch, batch.job(job)?))
+        });
+        let jobs = jobs.collect::<Result<Vec<_>>>()?;
+        let has_work = |state: &BatchState| matches!(state, BatchState::Running | BatchState::Held { cause: Error::Resting { .. } });
+        self.awake.set(batches.iter().any(|batch| has_work(&batch.state)));
+        if !batches.is_empty() || !changes.removed.is_empty() {
+            events.send(Event::Queue { batches, jobs, removed: changes.removed });
+        }
+
+        let status = self.status_of(state);
+        if status != state.reported_status {
+            state.reported_status = status.clone();
+            events.send(Event::Status { status });
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    /// Works out the speeds, and says whether a probe's first bytes have lifted a hold.
+    fn measure(&mut self, elapsed: Duration) -> bool {
+        let weight = elapsed.div_duration_f64(SMOOTHING).min(1.0);
+        for running in self.running.values_mut() {
+            let received = running.progress.meter.received();
+            let speed = received.saturating_sub(running.received) as f64 / elapsed.as_secs_f64();
+            let weight = if running.received == 0 { 1.0 } else { weight };
+            running.speed += (speed - running.speed) * weight;
+            running.received = received;
+        }
+        let holds = self.holds.len();
+        self.holds.retain(|_, hold| {
+            !matches!(hold.probe, Probe::Running(job) if self.running.get(&job).is_some_and(|running| running.received > 0))
+        });
+        self.holds.len() < holds
+    }
+}
