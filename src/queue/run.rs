@@ -70,10 +70,12 @@ impl Run {
         tracing::warn!(video = %self.job.video, "failed: {error}");
         self.queue.catalog.forget_link(&self.job.video, self.naming.quality).await;
         let part_is_bad = matches!(error, Error::NotVideo | Error::Incomplete | Error::FileTooLarge);
-        if part_is_bad || self.progress.meter.bytes() == 0 {
-            let (places, video) = (self.queue.places.clone(), self.job.video.clone());
-            log_failure(blocking(move || places.discard(&video)).await);
-        }
+        let (queue, video) = (self.queue.clone(), self.job.video.clone());
+        let tidy = move || match queue.context.store.placements.get(video.as_str())? {
+            Some(it) if !part_is_bad && (it.checkpoint.is_some() || it.size.is_some()) => Ok(()),
+            _ => queue.places.discard(&video),
+        };
+        log_failure(blocking(tidy).await);
         Outcome::Failed(error)
     }
 
@@ -85,13 +87,10 @@ impl Run {
             return Ok(Outcome::Skipped);
         }
         self.check_folder().await?;
-        if let Some(earlier) = earlier {
-            if let Some(checkpoint) = &earlier.checkpoint {
-                self.progress.meter.set_resumed(checkpoint);
-            }
-            if is_whole && let Some(outcome) = self.deliver(earlier).await? {
-                return Ok(outcome);
-            }
+        if let Some(whole) = earlier.filter(|_| is_whole)
+            && let Some(outcome) = self.deliver(whole).await?
+        {
+            return Ok(outcome);
         }
         let mut video = store.job_videos.get(&id_key(self.job.id))?.ok_or_else(|| Error::not_found(&self.job.video))?;
         let mut renewals = 0;
@@ -114,12 +113,12 @@ impl Run {
                     break (placement, transfer::seal(&part).await?);
                 }
             };
-            let (began, had) = (self.queue.context.clock.now(), self.progress.meter.bytes());
+            let (began, had) = (self.queue.context.clock.now(), self.progress.meter.received());
             match self.transfer(&link, &placement).await {
                 Err(Error::LinkExpired) if link.renewable => {
                     // A link that ran out on schedule, as during sleep, is nobody's fault.
                     let ran_out = link.expires_at.is_some_and(|expiry| began < expiry && expiry <= self.queue.context.clock.now());
-                    renewals = if ran_out || self.progress.meter.bytes() > had { 0 } else { renewals + 1 };
+                    renewals = if ran_out || self.progress.meter.received() > had { 0 } else { renewals + 1 };
                     if renewals > MAX_RENEWALS {
                         return Err(Error::LinkExpired);
                     }
