@@ -38,21 +38,28 @@ impl Context {
     /// Runs `work` until it ends, or is dropped because the token that this gives is cancelled.
     pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) -> CancellationToken {
         let stop = self.closing.child_token();
-        self.tasks.spawn(stop.clone().run_until_cancelled_owned(work));
+        self.tasks
+            .spawn(stop.clone().run_until_cancelled_owned(work));
         stop
     }
 
     /// Makes a backup in the background, if one is due.
     pub fn back_up(&self) {
         let (store, now) = (self.store.clone(), self.clock.now());
-        self.tasks.spawn_blocking(move || log_failure(store.back_up_if_due(now)));
+        self.tasks
+            .spawn_blocking(move || log_failure(store.back_up_if_due(now)));
     }
 
     /// Removes expired cache entries, now and from time to time.
     pub async fn sweep_cache(self: Arc<Self>) {
         loop {
             let (cache, now) = (self.store.cache.clone(), self.clock.now());
-            log_failure(self.tasks.spawn_blocking(move || cache.sweep(now)).await.unwrap_or(Ok(())));
+            log_failure(
+                self.tasks
+                    .spawn_blocking(move || cache.sweep(now))
+                    .await
+                    .unwrap_or(Ok(())),
+            );
             self.clock.until(after(now, SWEEP_INTERVAL)).await;
         }
     }
@@ -67,11 +74,15 @@ impl Context {
 }
 
 /// Runs disk work off the async threads.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|failure| match failure.try_into_panic() {
-        Ok(panic) => std::panic::resume_unwind(panic),
-        Err(_) => Err(Error::Interrupted),
-    })
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|failure| match failure.try_into_panic() {
+            Ok(panic) => std::panic::resume_unwind(panic),
+            Err(_) => Err(Error::Interrupted),
+        })
 }
 
 /// For failures of work that nobody waits for.

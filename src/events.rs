@@ -17,6 +17,8 @@ impl Events {
     }
 
     pub fn send(&self, event: Event) {
-        self.0.lock().retain(|subscriber| subscriber.send(event.clone()).is_ok());
+        self.0
+            .lock()
+            .retain(|subscriber| subscriber.send(event.clone()).is_ok());
     }
 }

@@ -6,8 +6,8 @@
 pub mod api;
 mod catalog;
 mod clock;
-mod doctor;
 mod context;
+mod doctor;
 mod engine;
 mod events;
 mod library;

@@ -32,6 +32,9 @@ pub struct Order {
     pub folder: Option<PathBuf>,
     pub quality: Option<Quality>,
     pub template: Option<String>,
+    /// Set by the facade, so that an order sent again after a takeover makes no second batch.
+    #[cfg_attr(test, ts(skip))]
+    pub(crate) ticket: Option<u64>,
 }
 
 /// The part of the queue that an [`Action`] applies to.

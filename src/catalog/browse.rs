@@ -15,13 +15,25 @@ const RECENT_AUTHORS: usize = 12;
 
 impl Catalog {
     pub async fn open(self: &Arc<Self>, text: &str, freshness: Freshness) -> Result<Opened> {
-        match self.subject(&first_link(text)?, freshness, Priority::Interactive).await? {
-            Subject::Author(reading) => Ok(Opened::Author { listing: Box::new(self.browse(reading).await?) }),
+        match self
+            .subject(&first_link(text)?, freshness, Priority::Interactive)
+            .await?
+        {
+            Subject::Author(reading) => Ok(Opened::Author {
+                listing: Box::new(self.browse(reading).await?),
+            }),
             Subject::Video(video) => {
                 let video = self.describe(&video).await?;
                 self.singles.lock().insert(video.key.clone(), video.clone());
-                let listed = ListedVideo { video, seen: Default::default(), recency: 0, removed: false };
-                Ok(Opened::Video { row: Box::new(self.rows(None, vec![listed])?.remove(0)) })
+                let listed = ListedVideo {
+                    video,
+                    seen: Default::default(),
+                    recency: 0,
+                    removed: false,
+                };
+                Ok(Opened::Video {
+                    row: Box::new(self.rows(None, vec![listed])?.remove(0)),
+                })
             }
         }
     }
@@ -29,22 +41,33 @@ impl Catalog {
     async fn browse(self: &Arc<Self>, mut reading: Reading) -> Result<Listing> {
         let (store, author) = (&self.context.store, reading.author().clone());
         let stored = store.listings.get(author.as_str())?;
-        let is_fresh = stored.as_ref().is_some_and(|listing| reading.is_served_by(listing));
+        let is_fresh = stored
+            .as_ref()
+            .is_some_and(|listing| reading.is_served_by(listing));
         // With nothing to show yet, the person waits for the first page and gets its error.
-        let is_done = (is_fresh || stored.is_none()) && reading.next(&mut |_, _, _| true).await?.is_none();
+        let is_done =
+            (is_fresh || stored.is_none()) && reading.next(&mut |_, _, _| true).await?.is_none();
 
-        let mut listing = store.listings.get(author.as_str())?.ok_or(Error::UnknownAuthor)?;
+        let mut listing = store
+            .listings
+            .get(author.as_str())?
+            .ok_or(Error::UnknownAuthor)?;
         listing.opened_at = self.context.clock.now();
-        store.listings.update(author.as_str(), |stored| crate::store::Listing {
-            opened_at: listing.opened_at,
-            ..stored.unwrap_or_else(|| listing.clone())
-        })?;
+        store
+            .listings
+            .update(author.as_str(), |stored| crate::store::Listing {
+                opened_at: listing.opened_at,
+                ..stored.unwrap_or_else(|| listing.clone())
+            })?;
         let state = match self.scan_state(&author) {
             _ if is_done => listing.settled_state(),
             Some(waiting @ ListingState::Waiting { .. }) => waiting,
             _ => ListingState::Reading,
         };
-        let shown = Listing { view: self.view(&listing, state), rows: self.rows(Some(&author), self.listed(&author)?)? };
+        let shown = Listing {
+            view: self.view(&listing, state),
+            rows: self.rows(Some(&author), self.listed(&author)?)?,
+        };
         if !is_done {
             self.read_behind(reading);
         }
@@ -74,14 +97,31 @@ impl Catalog {
     }
 
     pub fn listing(&self, author: &Key) -> Result<Listing> {
-        let listing = self.context.store.listings.get(author.as_str())?.ok_or_else(|| Error::not_found(author))?;
-        Ok(Listing { view: self.current_view(&listing), rows: self.rows(Some(author), self.listed(author)?)? })
+        let listing = self
+            .context
+            .store
+            .listings
+            .get(author.as_str())?
+            .ok_or_else(|| Error::not_found(author))?;
+        Ok(Listing {
+            view: self.current_view(&listing),
+            rows: self.rows(Some(author), self.listed(author)?)?,
+        })
     }
 
     pub fn recent_authors(&self) -> Result<Vec<ListingView>> {
-        let mut listings = self.context.store.listings.values("").collect::<Result<Vec<_>>>()?;
+        let mut listings = self
+            .context
+            .store
+            .listings
+            .values("")
+            .collect::<Result<Vec<_>>>()?;
         listings.sort_by_key(|listing| std::cmp::Reverse(listing.opened_at));
-        Ok(listings.iter().take(RECENT_AUTHORS).map(|listing| self.current_view(listing)).collect())
+        Ok(listings
+            .iter()
+            .take(RECENT_AUTHORS)
+            .map(|listing| self.current_view(listing))
+            .collect())
     }
 
     /// Fills in a row that its list gave without a title.
@@ -90,13 +130,23 @@ impl Catalog {
         let mut row = rows.get(&key)?.ok_or_else(|| Error::not_found(video))?;
         if row.video.title.is_empty() {
             let video = self.describe(&row.video).await?;
-            row = rows.update(&key, |stored| ListedVideo { video: video.clone(), ..stored.unwrap_or_else(|| row.clone()) })?;
+            row = rows.update(&key, |stored| ListedVideo {
+                video: video.clone(),
+                ..stored.unwrap_or_else(|| row.clone())
+            })?;
         }
         Ok(self.rows(Some(author), vec![row])?.remove(0))
     }
 
     async fn describe(&self, video: &Video) -> Result<Video> {
-        Ok(self.resolve(video, self.context.settings().quality, Priority::Interactive).await?.video)
+        Ok(self
+            .resolve(
+                video,
+                self.context.settings().quality,
+                Priority::Interactive,
+            )
+            .await?
+            .video)
     }
 
     fn scan_state(&self, author: &Key) -> Option<ListingState> {
@@ -104,6 +154,10 @@ impl Catalog {
     }
 
     fn current_view(&self, listing: &crate::store::Listing) -> ListingView {
-        self.view(listing, self.scan_state(&listing.author.key).unwrap_or_else(|| listing.settled_state()))
+        self.view(
+            listing,
+            self.scan_state(&listing.author.key)
+                .unwrap_or_else(|| listing.settled_state()),
+        )
     }
 }

@@ -28,23 +28,50 @@ impl Catalog {
     pub(super) async fn share_copy(&self, listing: &Listing) {
         if listing.settled_state() == ListingState::Complete {
             let author = &listing.author.key;
-            let copy = || Ok(ListingCopy { listing: listing.clone(), rows: self.listed(author)? });
-            self.context.cache.share(&copy_key(author), COPY_LIFETIME, copy).await;
+            let copy = || {
+                Ok(ListingCopy {
+                    listing: listing.clone(),
+                    rows: self.listed(author)?,
+                })
+            };
+            self.context
+                .cache
+                .share(&copy_key(author), COPY_LIFETIME, copy)
+                .await;
         }
     }
 
     /// Replaces this machine's listing by the shared copy, if that is newer.
-    pub(super) async fn adopt_copy(&self, author: &Key, own: Option<&Listing>) -> Result<Option<Listing>> {
-        let copy = self.context.cache.get::<ListingCopy>(&copy_key(author)).await;
-        let is_newer = |copy: &ListingCopy| copy.listing.fetched_at > own.and_then(|own| own.fetched_at);
-        let Some(ListingCopy { listing, rows }) = copy.filter(is_newer) else { return Ok(None) };
+    pub(super) async fn adopt_copy(
+        &self,
+        author: &Key,
+        own: Option<&Listing>,
+    ) -> Result<Option<Listing>> {
+        let copy = self
+            .context
+            .cache
+            .get::<ListingCopy>(&copy_key(author))
+            .await;
+        let is_newer =
+            |copy: &ListingCopy| copy.listing.fetched_at > own.and_then(|own| own.fetched_at);
+        let Some(ListingCopy { listing, rows }) = copy.filter(is_newer) else {
+            return Ok(None);
+        };
         let store = &self.context.store;
         store.listings.remove(author.as_str())?;
         store.rows.remove_all(&rows_of(author))?;
-        store.rows.put_all(rows.iter().map(|row| (row_key(author, &row.video.key), row)))?;
+        store.rows.put_all(
+            rows.iter()
+                .map(|row| (row_key(author, &row.video.key), row)),
+        )?;
         store.listings.put(author.as_str(), &listing)?;
-        let shown = api::Listing { view: self.view(&listing, ListingState::Reading), rows: self.rows(Some(author), rows)? };
-        self.context.events.send(Event::Listing { listing: Box::new(shown) });
+        let shown = api::Listing {
+            view: self.view(&listing, ListingState::Reading),
+            rows: self.rows(Some(author), rows)?,
+        };
+        self.context.events.send(Event::Listing {
+            listing: Box::new(shown),
+        });
         Ok(Some(listing))
     }
 }

@@ -27,20 +27,52 @@ impl Catalog {
     /// The author of `link`, and what heads each of their lists now.
     pub async fn heads(self: &Arc<Self>, link: &Url) -> Result<(Author, BTreeMap<String, Head>)> {
         let mut reading = self.refreshing(link, Priority::Interactive).await?;
-        reading.finish(&mut |_, pass, _| (pass.position as usize) < HEAD_LENGTH && pass.cursor.is_none()).await?;
-        let listing = self.context.store.listings.get(reading.author().as_str())?.ok_or(Error::UnknownAuthor)?;
+        reading
+            .finish(&mut |_, pass, _| {
+                (pass.position as usize) < HEAD_LENGTH && pass.cursor.is_none()
+            })
+            .await?;
+        let listing = self
+            .context
+            .store
+            .listings
+            .get(reading.author().as_str())?
+            .ok_or(Error::UnknownAuthor)?;
         let rows = self.listed(reading.author())?;
-        let long_ago = self.context.clock.now().to_zoned(TimeZone::UTC).date().saturating_sub(1.month());
+        let long_ago = self
+            .context
+            .clock
+            .now()
+            .to_zoned(TimeZone::UTC)
+            .date()
+            .saturating_sub(1.month());
         let head = |name: &String| {
-            let mut list: Vec<_> = rows.iter().filter(|row| !row.removed && row.seen.contains_key(name)).collect();
+            let mut list: Vec<_> = rows
+                .iter()
+                .filter(|row| !row.removed && row.seen.contains_key(name))
+                .collect();
             list.sort_by_key(|row| std::cmp::Reverse(row.recency));
-            let is_read = listing.lists.get(name).is_some_and(|progress| progress.unfinished.is_empty());
+            let is_read = listing
+                .lists
+                .get(name)
+                .is_some_and(|progress| progress.unfinished.is_empty());
             let whole = is_read && list.len() <= LONGEST_WHOLE;
             if !whole {
                 list.truncate(HEAD_LENGTH);
             }
-            let oldest = if whole { Some(long_ago) } else { list.last().and_then(|row| row.video.published) };
-            (name.clone(), Head { videos: list.iter().map(|row| row.video.key.clone()).collect(), whole, oldest })
+            let oldest = if whole {
+                Some(long_ago)
+            } else {
+                list.last().and_then(|row| row.video.published)
+            };
+            (
+                name.clone(),
+                Head {
+                    videos: list.iter().map(|row| row.video.key.clone()).collect(),
+                    whole,
+                    oldest,
+                },
+            )
         };
         let heads = listing.author.lists.iter().map(head).collect();
         Ok((listing.author, heads))
@@ -48,26 +80,63 @@ impl Catalog {
 
     /// Reads the newest pages. Gives the author as they are now and, oldest first, the new videos
     /// that `follow` has not yet judged.
-    pub async fn new_videos(self: &Arc<Self>, follow: &Follow, priority: Priority) -> Result<(Author, Vec<Video>)> {
+    pub async fn new_videos(
+        self: &Arc<Self>,
+        follow: &Follow,
+        priority: Priority,
+    ) -> Result<(Author, Vec<Video>)> {
         let fetcher = crate::net::Fetcher::new(&self.context.net, priority);
         let key = &follow.author.key;
-        let mut reading = Reading::join(self, key.clone(), &follow.author.url, fetcher, Freshness::Refresh);
-        let mut want = |list: &str, pass: &Pass, rows: &Rows| follow.heads.get(list).is_some_and(|head| !head.is_reached(pass, rows));
+        let mut reading = Reading::join(
+            self,
+            key.clone(),
+            &follow.author.url,
+            fetcher,
+            Freshness::Refresh,
+        );
+        let mut want = |list: &str, pass: &Pass, rows: &Rows| {
+            follow
+                .heads
+                .get(list)
+                .is_some_and(|head| !head.is_reached(pass, rows))
+        };
         reading.finish(&mut want).await?;
-        let listing = self.context.store.listings.get(key.as_str())?.ok_or(Error::UnknownAuthor)?;
+        let listing = self
+            .context
+            .store
+            .listings
+            .get(key.as_str())?
+            .ok_or(Error::UnknownAuthor)?;
         let rows = self.listed(key)?;
-        let lines: Vec<_> = follow.heads.iter().map(|(list, head)| (list, head, head.line(&rows))).collect();
+        let lines: Vec<_> = follow
+            .heads
+            .iter()
+            .map(|(list, head)| (list, head, head.line(&rows)))
+            .collect();
         let is_new = |row: &ListedVideo| {
             let video = &row.video;
-            let is_known = follow.judged.contains(&video.key) || follow.heads.values().any(|head| head.videos.contains(&video.key));
+            let is_known = follow.judged.contains(&video.key)
+                || follow
+                    .heads
+                    .values()
+                    .any(|head| head.videos.contains(&video.key));
             // `recency` belongs to the first list that holds the video, so that list decides.
-            let home = listing.author.lists.iter().find(|list| row.seen.contains_key(*list));
+            let home = listing
+                .author
+                .lists
+                .iter()
+                .find(|list| row.seen.contains_key(*list));
             let is_above = lines.iter().any(|(list, head, line)| {
                 Some(*list) == home && Some(row.recency) > *line && !head.predates(video.published)
             });
             !row.removed && !is_known && is_above
         };
-        let new = rows.iter().rev().filter(|row| is_new(row)).map(|row| row.video.clone()).collect();
+        let new = rows
+            .iter()
+            .rev()
+            .filter(|row| is_new(row))
+            .map(|row| row.video.clone())
+            .collect();
         Ok((listing.author, new))
     }
 
@@ -86,14 +155,21 @@ impl Head {
 
     /// Whether `pass` has read down to where this head was.
     fn is_reached(&self, pass: &Pass, rows: &Rows) -> bool {
-        let met = self.videos.iter().filter_map(|key| rows.get(key)).filter(|row| row.recency >= pass.frontier.1);
-        self.predates(pass.frontier.0) || !self.whole && met.count() >= ENOUGH_ANCHORS.min(self.videos.len())
+        let met = self
+            .videos
+            .iter()
+            .filter_map(|key| rows.get(key))
+            .filter(|row| row.recency >= pass.frontier.1);
+        self.predates(pass.frontier.0)
+            || !self.whole && met.count() >= ENOUGH_ANCHORS.min(self.videos.len())
     }
 
     /// The recency above which a video is new: that of the head's middle video, because those at
     /// its ends may have been pinned or unpinned since.
     fn line(&self, rows: &[ListedVideo]) -> Option<i64> {
-        let anchors = rows.iter().filter(|row| !self.whole && !row.removed && self.videos.contains(&row.video.key));
+        let anchors = rows
+            .iter()
+            .filter(|row| !self.whole && !row.removed && self.videos.contains(&row.video.key));
         let mut recencies: Vec<_> = anchors.map(|row| row.recency).collect();
         recencies.sort_unstable();
         recencies.get(recencies.len() / 2).copied()

@@ -75,10 +75,16 @@ impl Listing {
 
     /// Where the listing stands when nobody is reading it.
     pub(super) fn settled_state(&self) -> ListingState {
-        if self.full_since.is_some() || self.lists.values().any(|list| !list.unfinished.is_empty()) {
+        if self.full_since.is_some() || self.lists.values().any(|list| !list.unfinished.is_empty())
+        {
             ListingState::Partial
         } else if let Some(listed) = self.doubted {
-            ListingState::Failed { error: Error::DoubtfulListing { listed, stated: self.author.stated } }
+            ListingState::Failed {
+                error: Error::DoubtfulListing {
+                    listed,
+                    stated: self.author.stated,
+                },
+            }
         } else {
             ListingState::Complete
         }
@@ -98,23 +104,44 @@ fn is_recent(time: Option<Timestamp>, now: Timestamp, ttl: Duration) -> bool {
 
 impl Lists {
     pub fn new(listing: Listing, rows: Vec<ListedVideo>) -> Self {
-        let rows = rows.into_iter().map(|row| (row.video.key.clone(), row)).collect();
-        Self { listing, rows, heads_due: Vec::new(), pages: 0, runs: HashMap::new(), unreadable: 0, suspicious: false }
+        let rows = rows
+            .into_iter()
+            .map(|row| (row.video.key.clone(), row))
+            .collect();
+        Self {
+            listing,
+            rows,
+            heads_due: Vec::new(),
+            pages: 0,
+            runs: HashMap::new(),
+            unreadable: 0,
+            suspicious: false,
+        }
     }
 
     /// Decides which heads to read, and whether everything must be read again.
     pub fn plan(&mut self, freshness: Freshness, now: Timestamp, ttl: Duration) {
         let listing = &mut self.listing;
-        if listing.full_since.is_none() && (freshness == Freshness::Full || listing.doubted.is_some()) {
+        if listing.full_since.is_none()
+            && (freshness == Freshness::Full || listing.doubted.is_some())
+        {
             listing.full_since = Some(listing.last_pass + 1);
             listing.lists.clear();
             (listing.unreadable, listing.full_pages) = (0, 0);
         }
         let is_due = |name: &&String| {
             let head_at = listing.lists.get(*name).and_then(|list| list.head_at);
-            freshness > Freshness::Cached || self.heads_due.contains(name) || !is_recent(head_at, now, ttl)
+            freshness > Freshness::Cached
+                || self.heads_due.contains(name)
+                || !is_recent(head_at, now, ttl)
         };
-        self.heads_due = listing.author.lists.iter().filter(is_due).cloned().collect();
+        self.heads_due = listing
+            .author
+            .lists
+            .iter()
+            .filter(is_due)
+            .cloned()
+            .collect();
     }
 
     /// The pass of `list` that goes on next.
@@ -129,20 +156,31 @@ impl Lists {
         let progress = self.listing.lists.entry(list.into()).or_default();
         progress.head_at = Some(now);
         // A pass without a cursor has to start from the head anyway, so this is that pass.
-        let number = progress.unfinished.pop_if(|pass| pass.cursor.is_none()).map_or_else(
-            || {
-                self.listing.last_pass += 1;
-                self.listing.last_pass
-            },
-            |pass| pass.number,
-        );
-        progress.unfinished.push(Pass { number, cursor: None, position: 0, frontier: (None, i64::MAX) });
+        let number = progress
+            .unfinished
+            .pop_if(|pass| pass.cursor.is_none())
+            .map_or_else(
+                || {
+                    self.listing.last_pass += 1;
+                    self.listing.last_pass
+                },
+                |pass| pass.number,
+            );
+        progress.unfinished.push(Pass {
+            number,
+            cursor: None,
+            position: 0,
+            frontier: (None, i64::MAX),
+        });
     }
 
     /// Takes the next page of the open pass of `list`.
     pub fn absorb(&mut self, list: &str, page: Page) -> Result<Absorbed> {
         let Some(mut pass) = self.open_pass(list).cloned() else {
-            return Ok(Absorbed { rows: Vec::new(), pass_ended: true });
+            return Ok(Absorbed {
+                rows: Vec::new(),
+                pass_ended: true,
+            });
         };
         let mut run = self.runs.remove(list).unwrap_or_default();
         run.pages += 1;
@@ -152,13 +190,25 @@ impl Lists {
         let is_full = self.listing.full_since.is_some();
         let known = self.listing.full_since.unwrap_or(0)..pass.number;
         if page.videos.is_empty() && page.last && pass.position == 0 {
-            let was_listed = |row: &ListedVideo| row.seen.get(list).is_some_and(|seen| known.contains(seen));
-            self.suspicious |= self.rows.values().any(|row| !row.removed && was_listed(row));
+            let was_listed =
+                |row: &ListedVideo| row.seen.get(list).is_some_and(|seen| known.contains(seen));
+            self.suspicious |= self
+                .rows
+                .values()
+                .any(|row| !row.removed && was_listed(row));
         }
         let mut rows = Vec::with_capacity(page.videos.len());
         for video in page.videos {
-            let seen = self.rows.get(&video.key).filter(|row| !row.removed).and_then(|row| row.seen.get(list));
-            run.known_in_a_row = if seen.is_some_and(|seen| known.contains(seen)) { run.known_in_a_row + 1 } else { 0 };
+            let seen = self
+                .rows
+                .get(&video.key)
+                .filter(|row| !row.removed)
+                .and_then(|row| row.seen.get(list));
+            run.known_in_a_row = if seen.is_some_and(|seen| known.contains(seen)) {
+                run.known_in_a_row + 1
+            } else {
+                0
+            };
             pass.position += 1;
             let row = self.sight(list, &pass, video);
             pass.frontier = place(&row);
@@ -168,11 +218,19 @@ impl Lists {
         self.unreadable += page.unreadable;
         let listing = &mut self.listing;
         listing.full_pages += u64::from(is_full);
-        listing.unreadable = if is_full { listing.unreadable + page.unreadable } else { listing.unreadable.max(self.unreadable) };
+        listing.unreadable = if is_full {
+            listing.unreadable + page.unreadable
+        } else {
+            listing.unreadable.max(self.unreadable)
+        };
 
         run.cursors.extend(pass.cursor.take());
         let caught_up = page.last || run.known_in_a_row >= KNOWN_IN_A_ROW;
-        let goes_in_circles = !caught_up && page.cursor.as_ref().is_some_and(|cursor| run.cursors.contains(cursor));
+        let goes_in_circles = !caught_up
+            && page
+                .cursor
+                .as_ref()
+                .is_some_and(|cursor| run.cursors.contains(cursor));
         self.suspicious |= goes_in_circles;
         pass.cursor = page.cursor;
         let pass_ended = caught_up || goes_in_circles;
@@ -188,18 +246,29 @@ impl Lists {
     /// Notes that `pass` met `video` at its current position.
     fn sight(&mut self, list: &str, pass: &Pass, mut video: Video) -> ListedVideo {
         let recency = (i64::from(pass.number) << 32) - i64::from(pass.position);
-        video.author.get_or_insert_with(|| self.listing.author.byline());
-        let row = self.rows.entry(video.key.clone()).or_insert_with(|| ListedVideo {
-            video: video.clone(),
-            seen: Default::default(),
-            recency,
-            removed: true,
-        });
+        video
+            .author
+            .get_or_insert_with(|| self.listing.author.byline());
+        let row = self
+            .rows
+            .entry(video.key.clone())
+            .or_insert_with(|| ListedVideo {
+                video: video.clone(),
+                seen: Default::default(),
+                recency,
+                removed: true,
+            });
         self.listing.listed += u64::from(std::mem::take(&mut row.removed));
         let last_seen = row.seen.entry(list.into()).or_default();
-        let is_first_sighting = std::mem::replace(last_seen, pass.number.max(*last_seen)) < pass.number;
+        let is_first_sighting =
+            std::mem::replace(last_seen, pass.number.max(*last_seen)) < pass.number;
         // A video in two lists is described, and ordered, by the first.
-        let home = self.listing.author.lists.iter().find(|name| row.seen.contains_key(*name));
+        let home = self
+            .listing
+            .author
+            .lists
+            .iter()
+            .find(|name| row.seen.contains_key(*name));
         if is_first_sighting && home.is_none_or(|home| home == list) {
             video.fill_from(&row.video);
             (row.video, row.recency) = (video, recency);
@@ -210,7 +279,10 @@ impl Lists {
     /// Judges what a reader that stops early has seen.
     pub fn doubt(&self) -> Result<()> {
         if self.suspicious {
-            return Err(Error::DoubtfulListing { listed: self.listing.listed, stated: self.listing.author.stated });
+            return Err(Error::DoubtfulListing {
+                listed: self.listing.listed,
+                stated: self.listing.author.stated,
+            });
         }
         Ok(())
     }
@@ -219,10 +291,17 @@ impl Lists {
     pub fn conclude(&mut self, now: Timestamp, ttl: Duration) -> Vec<ListedVideo> {
         let listing = &mut self.listing;
         let full_since = listing.full_since.take();
-        let was_found = |row: &ListedVideo| !row.removed && row.seen.values().any(|&pass| Some(pass) >= full_since);
+        let was_found = |row: &ListedVideo| {
+            !row.removed && row.seen.values().any(|&pass| Some(pass) >= full_since)
+        };
         let found = self.rows.values().filter(|row| was_found(row)).count() as u64;
         let stated = listing.author.stated.unwrap_or(0);
-        let allowance = listing.unreadable + if full_since.is_some() { 0 } else { listing.accepted_shortfall };
+        let allowance = listing.unreadable
+            + if full_since.is_some() {
+                0
+            } else {
+                listing.accepted_shortfall
+            };
         let is_doubtful = std::mem::take(&mut self.suspicious)
             || (found + allowance).saturating_mul(10) < stated.saturating_mul(9)
             || (found == 0 && (stated > 0 || listing.listed > 0));
@@ -233,10 +312,17 @@ impl Lists {
         }
         (listing.fetched_at, listing.stale_at) = (Some(now), Some(after(now, ttl)));
         if full_since.is_some() {
-            listing.accepted_shortfall = if is_doubtful { stated.saturating_sub(found) } else { 0 };
+            listing.accepted_shortfall = if is_doubtful {
+                stated.saturating_sub(found)
+            } else {
+                0
+            };
         }
         // A short result is no evidence that the rest is gone.
-        let gone = self.rows.values_mut().filter(|row| !is_doubtful && !row.removed && !was_found(row));
+        let gone = self
+            .rows
+            .values_mut()
+            .filter(|row| !is_doubtful && !row.removed && !was_found(row));
         let removed: Vec<_> = gone
             .map(|row| {
                 row.removed = true;

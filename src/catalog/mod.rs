@@ -74,10 +74,20 @@ impl Catalog {
     /// A video that was shown to the person: in `author`'s listing, by itself or in the history.
     pub fn video(&self, author: Option<&Key>, video: &Key) -> Result<Video> {
         let store = &self.context.store;
-        let listed = author.map(|author| store.rows.get(&row_key(author, video))).transpose()?.flatten();
-        match listed.map(|row| row.video).or_else(|| self.singles.lock().get(video).cloned()) {
+        let listed = author
+            .map(|author| store.rows.get(&row_key(author, video)))
+            .transpose()?
+            .flatten();
+        match listed
+            .map(|row| row.video)
+            .or_else(|| self.singles.lock().get(video).cloned())
+        {
             Some(video) => Ok(video),
-            None => store.history.get(video.as_str())?.and_then(|saved| saved.video).ok_or_else(|| Error::not_found(video)),
+            None => store
+                .history
+                .get(video.as_str())?
+                .and_then(|saved| saved.video)
+                .ok_or_else(|| Error::not_found(video)),
         }
     }
 
@@ -96,13 +106,20 @@ impl Catalog {
         self.context.cache.clear().await
     }
 
-    async fn subject(self: &Arc<Self>, link: &Url, freshness: Freshness, priority: Priority) -> Result<Subject> {
+    async fn subject(
+        self: &Arc<Self>,
+        link: &Url,
+        freshness: Freshness,
+        priority: Priority,
+    ) -> Result<Subject> {
         if let Some(Recognised::Video(video)) = self.context.sources.recognise(link) {
             return Ok(Subject::Video(video));
         }
         let fetcher = Fetcher::new(&self.context.net, priority);
         if let Some(author) = self.known_author(link)? {
-            return Ok(Subject::Author(Reading::join(self, author, link, fetcher, freshness)));
+            return Ok(Subject::Author(Reading::join(
+                self, author, link, fetcher, freshness,
+            )));
         }
         match self.context.sources.open(link, &fetcher).await? {
             Found::Author { author, started } => {
@@ -122,22 +139,46 @@ impl Catalog {
 
     /// All of an author's stored rows, newest first.
     fn listed(&self, author: &Key) -> Result<Vec<ListedVideo>> {
-        let mut rows = self.context.store.rows.values(&rows_of(author)).collect::<Result<Vec<_>>>()?;
+        let mut rows = self
+            .context
+            .store
+            .rows
+            .values(&rows_of(author))
+            .collect::<Result<Vec<_>>>()?;
         rows.sort_by_cached_key(|row| std::cmp::Reverse(place(row)));
         Ok(rows)
     }
 
     fn view(&self, listing: &Listing, state: ListingState) -> ListingView {
         let author = &listing.author;
-        let seconds_left = author.stated.filter(|_| state == ListingState::Reading).and_then(|stated| {
-            let passes = listing.lists.values().flat_map(|list| &list.unfinished);
-            let read = passes.map(|pass| u64::from(pass.position)).sum();
-            let found = if listing.full_since > Some(1) { read } else { listing.listed };
-            let rows_a_page = found.checked_div(listing.full_pages)?.max(1);
-            let site = self.context.sources.reader(&author.reader).ok()?.site(&author.url);
-            let pages_left = stated.saturating_sub(found).div_ceil(rows_a_page);
-            Some(self.context.net.pacer.gap(&site).mul_f64(pages_left as f64).as_secs())
-        });
+        let seconds_left = author
+            .stated
+            .filter(|_| state == ListingState::Reading)
+            .and_then(|stated| {
+                let passes = listing.lists.values().flat_map(|list| &list.unfinished);
+                let read = passes.map(|pass| u64::from(pass.position)).sum();
+                let found = if listing.full_since > Some(1) {
+                    read
+                } else {
+                    listing.listed
+                };
+                let rows_a_page = found.checked_div(listing.full_pages)?.max(1);
+                let site = self
+                    .context
+                    .sources
+                    .reader(&author.reader)
+                    .ok()?
+                    .site(&author.url);
+                let pages_left = stated.saturating_sub(found).div_ceil(rows_a_page);
+                Some(
+                    self.context
+                        .net
+                        .pacer
+                        .gap(&site)
+                        .mul_f64(pages_left as f64)
+                        .as_secs(),
+                )
+            });
         ListingView {
             author: author.clone(),
             state,
@@ -150,8 +191,16 @@ impl Catalog {
 
     fn rows(&self, author: Option<&Key>, listed: Vec<ListedVideo>) -> Result<Vec<Row>> {
         let store = &self.context.store;
-        let follow = author.map(|author| store.follows.get(author.as_str())).transpose()?.flatten();
-        let row = |ListedVideo { video, recency, removed, .. }| {
+        let follow = author
+            .map(|author| store.follows.get(author.as_str()))
+            .transpose()?
+            .flatten();
+        let row = |ListedVideo {
+                       video,
+                       recency,
+                       removed,
+                       ..
+                   }| {
             let mark = if (self.is_queued)(&video.key) {
                 Mark::Queued
             } else if store.history.contains(video.key.as_str())? {
@@ -159,8 +208,18 @@ impl Catalog {
             } else {
                 Mark::None
             };
-            let new = mark != Mark::Downloaded && follow.as_ref().is_some_and(|follow| follow.new.contains(&video.key));
-            Ok(Row { title_order: title_order(&video.title), video, mark, new, removed, recency })
+            let new = mark != Mark::Downloaded
+                && follow
+                    .as_ref()
+                    .is_some_and(|follow| follow.new.contains(&video.key));
+            Ok(Row {
+                title_order: title_order(&video.title),
+                video,
+                mark,
+                new,
+                removed,
+                recency,
+            })
         };
         listed.into_iter().map(row).collect()
     }

@@ -21,21 +21,46 @@ fn link_key(video: &Key, quality: Quality) -> String {
 }
 
 impl Catalog {
-    pub async fn resolve(&self, video: &Video, quality: Quality, priority: Priority) -> Result<Resolved> {
+    pub async fn resolve(
+        &self,
+        video: &Video,
+        quality: Quality,
+        priority: Priority,
+    ) -> Result<Resolved> {
         let context = &self.context;
         let key = link_key(&video.key, quality);
-        if let Some((mut known, extension, link)) = context.cache.get::<(Video, String, MediaLink)>(&key).await {
+        if let Some((mut known, extension, link)) =
+            context.cache.get::<(Video, String, MediaLink)>(&key).await
+        {
             context.store.count(Counter::RequestsSaved, 1)?;
             known.fill_from(video);
-            return Ok(Resolved { video: known, extension, media: Media::File(link) });
+            return Ok(Resolved {
+                video: known,
+                extension,
+                media: Media::File(link),
+            });
         }
         let fetcher = Fetcher::new(&context.net, priority);
-        let mut resolved = context.sources.reader(&video.reader)?.resolve(video, quality, &fetcher).await?;
+        let mut resolved = context
+            .sources
+            .reader(&video.reader)?
+            .resolve(video, quality, &fetcher)
+            .await?;
         resolved.video.fill_from(video);
-        if let Media::File(link @ MediaLink { renewable: true, .. }) = &resolved.media {
-            let lifetime = link.expires_at.map_or(ASSUMED_LIFETIME, |expiry| between(context.clock.now(), expiry));
+        if let Media::File(
+            link @ MediaLink {
+                renewable: true, ..
+            },
+        ) = &resolved.media
+        {
+            let lifetime = link.expires_at.map_or(ASSUMED_LIFETIME, |expiry| {
+                between(context.clock.now(), expiry)
+            });
             let entry = (&resolved.video, &resolved.extension, link);
-            context.cache.put(&key, &entry, lifetime.saturating_sub(MARGIN)).await;
+            context
+                .cache
+                .put(&key, &entry, lifetime.saturating_sub(MARGIN))
+                .await;
         }
         Ok(resolved)
     }

@@ -2,17 +2,16 @@
 //!
 //! No task owns a scan. Its readers take turns at `work`, and it ends when the last one leaves.
 
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{Catalog, lists::{Lists, Rows}};
+use super::{
+    Catalog,
+    lists::{Lists, Rows},
+};
 use crate::{
     api::{self, Event, Freshness, ListingState},
     context::log_failure,
@@ -59,29 +58,46 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn join(catalog: &Arc<Catalog>, author: Key, link: &Url, fetcher: Fetcher, freshness: Freshness) -> Self {
+    pub fn join(
+        catalog: &Arc<Catalog>,
+        author: Key,
+        link: &Url,
+        fetcher: Fetcher,
+        freshness: Freshness,
+    ) -> Self {
         let priority = fetcher.priority();
         let mut scans = catalog.scans.lock();
         scans.retain(|_, scan| scan.strong_count() > 0);
-        let scan = scans.get(&author).and_then(|scan| scan.upgrade()).unwrap_or_else(|| {
-            let scan = Arc::new(Scan {
-                catalog: catalog.clone(),
-                author: author.clone(),
-                link: link.clone(),
-                fetcher,
-                priority: Mutex::new(priority),
-                state: Mutex::new(ListingState::Reading),
-                work: Default::default(),
+        let scan = scans
+            .get(&author)
+            .and_then(|scan| scan.upgrade())
+            .unwrap_or_else(|| {
+                let scan = Arc::new(Scan {
+                    catalog: catalog.clone(),
+                    author: author.clone(),
+                    link: link.clone(),
+                    fetcher,
+                    priority: Mutex::new(priority),
+                    state: Mutex::new(ListingState::Reading),
+                    work: Default::default(),
+                });
+                scans.insert(author, Arc::downgrade(&scan));
+                scan
             });
-            scans.insert(author, Arc::downgrade(&scan));
-            scan
-        });
         let mut most_urgent = scan.priority.lock();
         *most_urgent = priority.min(*most_urgent);
         scan.fetcher.set_priority(*most_urgent);
         drop(most_urgent);
-        let bypass = if catalog.context.settings().no_cache { Freshness::Refresh } else { Freshness::Cached };
-        Self { scan, freshness: Some(freshness.max(bypass)), caught_up_to: 0 }
+        let bypass = if catalog.context.settings().no_cache {
+            Freshness::Refresh
+        } else {
+            Freshness::Cached
+        };
+        Self {
+            scan,
+            freshness: Some(freshness.max(bypass)),
+            caught_up_to: 0,
+        }
     }
 
     /// Hands the scan what opening the link has already read, unless it is under way.
@@ -98,7 +114,8 @@ impl Reading {
     /// Whether `listing` can serve this reader as it is.
     pub fn is_served_by(&self, listing: &Listing) -> bool {
         let context = &self.scan.catalog.context;
-        self.freshness == Some(Freshness::Cached) && listing.is_fresh(context.clock.now(), self.scan.ttl())
+        self.freshness == Some(Freshness::Cached)
+            && listing.is_fresh(context.clock.now(), self.scan.ttl())
     }
 
     /// Reads on, and gives the rows that pages have held since the last call.
@@ -121,7 +138,10 @@ impl Reading {
             }
         };
         let unseen = &work.sighted[std::mem::replace(&mut self.caught_up_to, work.sighted.len())..];
-        let rows: Vec<_> = unseen.iter().filter_map(|key| work.lists.as_ref()?.rows.get(key).cloned()).collect();
+        let rows: Vec<_> = unseen
+            .iter()
+            .filter_map(|key| work.lists.as_ref()?.rows.get(key).cloned())
+            .collect();
         Ok((goes_on || !rows.is_empty()).then_some(rows))
     }
 
@@ -142,12 +162,19 @@ impl Reading {
         let Some(lists) = &work.lists else {
             return self.scan.outcome();
         };
-        let open = lists.listing.author.lists.iter().filter_map(|name| Some((name, lists.open_pass(name)?)));
+        let open = lists
+            .listing
+            .author
+            .lists
+            .iter()
+            .filter_map(|name| Some((name, lists.open_pass(name)?)));
         let is_finished = open.clone().next().is_none();
         // Reading the list that lags keeps the rows of all lists arriving newest first.
         let next = lists.heads_due.first().or_else(|| {
             let wanted = open.filter(|(name, pass)| want(name, pass, &lists.rows));
-            wanted.max_by_key(|(_, pass)| pass.frontier).map(|(name, _)| name)
+            wanted
+                .max_by_key(|(_, pass)| pass.frontier)
+                .map(|(name, _)| name)
         });
         match next.cloned() {
             Some(list) => self.scan.read_page(work, &list).await.map(|()| true),
@@ -158,19 +185,24 @@ impl Reading {
 
     /// Loads the listing and marks what this reader needs read, unless it is fresh.
     async fn plan(&self, work: &mut Work, freshness: Freshness) -> Result<()> {
-        let Scan { catalog, author, .. } = &*self.scan;
+        let Scan {
+            catalog, author, ..
+        } = &*self.scan;
         let context = &catalog.context;
         let stored = || context.store.listings.get(author.as_str());
         if work.lock.is_none() {
             let before = stored()?;
             if let Some(listing) = before.as_ref().filter(|listing| self.is_served_by(listing)) {
-                return context.store.count(Counter::RequestsSaved, listing.full_pages);
+                return context
+                    .store
+                    .count(Counter::RequestsSaved, listing.full_pages);
             }
             let asked_at = context.clock.now();
             work.lock = Some(context.cache.lock(&format!("scan:{author}")).await?);
             if let Some(copy) = catalog.adopt_copy(author, before.as_ref()).await? {
                 work.lists = None;
-                let just_refreshed = freshness == Freshness::Refresh && copy.fetched_at >= Some(asked_at);
+                let just_refreshed =
+                    freshness == Freshness::Refresh && copy.fetched_at >= Some(asked_at);
                 if just_refreshed || self.is_served_by(&copy) {
                     work.lock = None;
                     return context.store.count(Counter::RequestsSaved, copy.full_pages);
@@ -178,14 +210,23 @@ impl Reading {
             }
         }
         if work.lists.is_none() {
-            work.lists = stored()?.map(|listing| catalog.listed(author).map(|rows| Lists::new(listing, rows))).transpose()?;
+            work.lists = stored()?
+                .map(|listing| catalog.listed(author).map(|rows| Lists::new(listing, rows)))
+                .transpose()?;
         }
         work.profile_is_due = true;
         if let Some(lists) = &mut work.lists {
             lists.plan(freshness, context.clock.now(), self.scan.ttl());
-            let may_reuse = freshness == Freshness::Cached && lists.listing.doubted.is_none() && work.offered.is_none();
+            let may_reuse = freshness == Freshness::Cached
+                && lists.listing.doubted.is_none()
+                && work.offered.is_none();
             work.profile_is_due = !may_reuse
-                || !lists.heads_due.is_empty() && context.cache.get::<Author>(&profile_key(author)).await.is_none();
+                || !lists.heads_due.is_empty()
+                    && context
+                        .cache
+                        .get::<Author>(&profile_key(author))
+                        .await
+                        .is_none();
             self.scan.announce(ListingState::Reading, Vec::new())?;
         }
         Ok(())
@@ -203,7 +244,11 @@ impl Scan {
 
     async fn read_profile(&self, work: &mut Work) -> Result<()> {
         let context = &self.catalog.context;
-        let link = work.lists.as_ref().map_or(&self.link, |lists| &lists.listing.author.url).clone();
+        let link = work
+            .lists
+            .as_ref()
+            .map_or(&self.link, |lists| &lists.listing.author.url)
+            .clone();
         let (mut author, started) = match work.offered.take() {
             Some(offered) => offered,
             None => match context.sources.open(&link, &self.fetcher).await? {
@@ -214,9 +259,14 @@ impl Scan {
         // A feed that has moved is still the one that the person knows.
         author.key = self.author.clone();
         let lifetime = Duration::from_secs(context.settings().profile_ttl);
-        context.cache.put(&profile_key(&self.author), &author, lifetime).await;
+        context
+            .cache
+            .put(&profile_key(&self.author), &author, lifetime)
+            .await;
         let now = context.clock.now();
-        let lists = work.lists.get_or_insert_with(|| Lists::new(Listing::new(author.clone(), now), Vec::new()));
+        let lists = work
+            .lists
+            .get_or_insert_with(|| Lists::new(Listing::new(author.clone(), now), Vec::new()));
         lists.listing.author = author;
         lists.plan(Freshness::Refresh, now, self.ttl());
         (work.head, work.profile_is_due) = (started, false);
@@ -225,20 +275,43 @@ impl Scan {
 
     async fn read_page(&self, work: &mut Work, list: &str) -> Result<()> {
         let context = &self.catalog.context;
-        let Work { lists: Some(lists), streams, head, sighted, .. } = work else { return Ok(()) };
+        let Work {
+            lists: Some(lists),
+            streams,
+            head,
+            sighted,
+            ..
+        } = work
+        else {
+            return Ok(());
+        };
         let at_head = lists.heads_due.iter().any(|due| due == list);
         // Only the heads are urgent; the rest of a listing takes turns with downloads.
         let priority = *self.priority.lock();
-        self.fetcher.set_priority(if at_head { priority } else { priority.max(Priority::Listing) });
+        self.fetcher.set_priority(if at_head {
+            priority
+        } else {
+            priority.max(Priority::Listing)
+        });
 
         // The stream is out of `work` while it waits, so a reader that leaves takes its request along.
-        let running = streams.remove(list).filter(|_| !at_head).or_else(|| head.take());
-        let cursor = lists.open_pass(list).and_then(|pass| pass.cursor.clone()).filter(|_| !at_head);
+        let running = streams
+            .remove(list)
+            .filter(|_| !at_head)
+            .or_else(|| head.take());
+        let cursor = lists
+            .open_pass(list)
+            .and_then(|pass| pass.cursor.clone())
+            .filter(|_| !at_head);
         let restarts = at_head || running.is_none() && cursor.is_none();
         let author = &lists.listing.author;
         let source = context.sources.reader(&author.reader)?;
-        let mut pages = running.unwrap_or_else(|| source.pages(author, list, cursor, &self.fetcher));
-        let page = pages.next().await.transpose()?.unwrap_or(Page { last: true, ..Page::default() });
+        let mut pages =
+            running.unwrap_or_else(|| source.pages(author, list, cursor, &self.fetcher));
+        let page = pages.next().await.transpose()?.unwrap_or(Page {
+            last: true,
+            ..Page::default()
+        });
 
         if restarts {
             lists.begin_pass(list, context.clock.now());
@@ -256,11 +329,15 @@ impl Scan {
     async fn conclude(&self, work: &mut Work) -> Result<bool> {
         let context = &self.catalog.context;
         // The lock is held from planning on, so without it there is nothing new to judge.
-        let is_new = work.lists.as_ref().is_some_and(|lists| lists.pages > 0) || work.lock.is_some();
+        let is_new =
+            work.lists.as_ref().is_some_and(|lists| lists.pages > 0) || work.lock.is_some();
         if let Some(lists) = work.lists.as_mut().filter(|_| is_new) {
             let removed = lists.conclude(context.clock.now(), self.ttl());
             let pages = std::mem::take(&mut lists.pages);
-            context.store.count(Counter::RequestsSaved, lists.listing.full_pages.saturating_sub(pages))?;
+            context.store.count(
+                Counter::RequestsSaved,
+                lists.listing.full_pages.saturating_sub(pages),
+            )?;
             self.save(&lists.listing, &removed)?;
             self.catalog.share_copy(&lists.listing).await;
             self.announce(lists.listing.settled_state(), removed)?;
@@ -271,7 +348,12 @@ impl Scan {
 
     /// The answer to a reader when there is nothing to read.
     fn outcome(&self) -> Result<bool> {
-        let listing = self.catalog.context.store.listings.get(self.author.as_str())?;
+        let listing = self
+            .catalog
+            .context
+            .store
+            .listings
+            .get(self.author.as_str())?;
         match listing.map(|listing| listing.settled_state()) {
             Some(ListingState::Failed { error }) => Err(error),
             _ => Ok(false),
@@ -281,11 +363,16 @@ impl Scan {
     /// Rows first: a cursor must never be stored without the page before it.
     fn save(&self, listing: &Listing, rows: &[ListedVideo]) -> Result<()> {
         let store = &self.catalog.context.store;
-        store.rows.put_all(rows.iter().map(|row| (row_key(&self.author, &row.video.key), row)))?;
-        store.listings.update(self.author.as_str(), |stored| Listing {
-            opened_at: stored.map_or(listing.opened_at, |stored| stored.opened_at),
-            ..listing.clone()
-        })?;
+        store.rows.put_all(
+            rows.iter()
+                .map(|row| (row_key(&self.author, &row.video.key), row)),
+        )?;
+        store
+            .listings
+            .update(self.author.as_str(), |stored| Listing {
+                opened_at: stored.map_or(listing.opened_at, |stored| stored.opened_at),
+                ..listing.clone()
+            })?;
         Ok(())
     }
 
@@ -293,8 +380,13 @@ impl Scan {
         *self.state.lock() = state.clone();
         let catalog = &self.catalog;
         if let Some(listing) = catalog.context.store.listings.get(self.author.as_str())? {
-            let listing = api::Listing { view: catalog.view(&listing, state), rows: catalog.rows(Some(&self.author), rows)? };
-            catalog.context.events.send(Event::Listing { listing: Box::new(listing) });
+            let listing = api::Listing {
+                view: catalog.view(&listing, state),
+                rows: catalog.rows(Some(&self.author), rows)?,
+            };
+            catalog.context.events.send(Event::Listing {
+                listing: Box::new(listing),
+            });
         }
         Ok(())
     }
@@ -303,7 +395,12 @@ impl Scan {
 impl Drop for Scan {
     fn drop(&mut self) {
         if self.state.get_mut().is_active() {
-            let stored = self.catalog.context.store.listings.get(self.author.as_str());
+            let stored = self
+                .catalog
+                .context
+                .store
+                .listings
+                .get(self.author.as_str());
             if let Ok(Some(listing)) = stored {
                 log_failure(self.announce(listing.settled_state(), Vec::new()));
             }

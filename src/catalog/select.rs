@@ -33,29 +33,53 @@ impl Catalog {
         wanted: &(dyn Fn(&Key) -> bool + Sync),
         take: &mut (dyn FnMut(Selected) -> Result<()> + Send),
     ) -> Result<()> {
-        let mut reading = match self.subject(link, selection.freshness, Priority::Interactive).await? {
-            Subject::Video(video) => return take(Selected { author: None, listed: 0, videos: vec![*video] }),
+        let mut reading = match self
+            .subject(link, selection.freshness, Priority::Interactive)
+            .await?
+        {
+            Subject::Video(video) => {
+                return take(Selected {
+                    author: None,
+                    listed: 0,
+                    videos: vec![*video],
+                });
+            }
             Subject::Author(reading) => reading,
         };
         let author = reading.author().clone();
         let matches = |row: &ListedVideo| !row.removed && selection.filter.matches(&row.video);
         let mut hand_over = |rows: Vec<ListedVideo>| {
-            let Some(listing) = self.context.store.listings.get(author.as_str())? else { return Ok(()) };
+            let Some(listing) = self.context.store.listings.get(author.as_str())? else {
+                return Ok(());
+            };
             let counts = |row: &ListedVideo| selection.limit.is_none() || wanted(&row.video.key);
             let chosen = rows.into_iter().filter(|row| matches(row) && counts(row));
-            let mut videos: Vec<_> = chosen.map(|row| row.video).take(selection.limit.unwrap_or(usize::MAX)).collect();
+            let mut videos: Vec<_> = chosen
+                .map(|row| row.video)
+                .take(selection.limit.unwrap_or(usize::MAX))
+                .collect();
             sort(&mut videos, selection.sort);
-            take(Selected { author: Some(listing.author), listed: listing.listed, videos })
+            take(Selected {
+                author: Some(listing.author),
+                listed: listing.listed,
+                videos,
+            })
         };
 
         let mut verdicts = HashMap::new();
         let mut want = |_: &str, pass: &Pass, rows: &Rows| {
-            let is_past_since = pass.frontier.0.zip(selection.filter.since).is_some_and(|(day, since)| day < since);
+            let is_past_since = pass
+                .frontier
+                .0
+                .zip(selection.filter.since)
+                .is_some_and(|(day, since)| day < since);
             let has_enough = selection.limit.is_some_and(|limit| {
                 let above = rows.values().filter(|row| place(row) >= pass.frontier);
                 let counted = above.filter(|row| match verdicts.get(&row.video.key) {
                     Some(&counts) => counts,
-                    None => *verdicts.entry(row.video.key.clone()).or_insert(matches(row) && wanted(&row.video.key)),
+                    None => *verdicts
+                        .entry(row.video.key.clone())
+                        .or_insert(matches(row) && wanted(&row.video.key)),
                 });
                 counted.take(limit).count() == limit
             });

@@ -27,7 +27,7 @@ use crate::{
 
 pub(crate) struct Local {
     home: Home,
-    config: Config,
+    config: Arc<Config>,
     context: Arc<Context>,
     catalog: Arc<Catalog>,
     queue: Arc<Queue>,
@@ -39,6 +39,19 @@ pub(crate) struct Local {
 impl Local {
     /// The caller holds the home's lock. Nothing is requested or downloaded until it is asked for.
     pub async fn start(home: &Home, config: Config, clock: Arc<dyn Clock>) -> Result<Arc<Self>> {
+        let config = Arc::new(config);
+        match Self::assemble(home, config.clone(), clock.clone()).await {
+            // Damage that shows only on reading has flagged the store, so opening it again recovers.
+            Err(Error::Store { .. }) => Self::assemble(home, config, clock).await,
+            started => started,
+        }
+    }
+
+    async fn assemble(
+        home: &Home,
+        config: Arc<Config>,
+        clock: Arc<dyn Clock>,
+    ) -> Result<Arc<Self>> {
         let settings = config.live();
         let jar = Jar::open(home.data.join("cookies.json"));
         if let Some(file) = &settings.borrow().cookies {
@@ -47,13 +60,34 @@ impl Local {
         let (data, now) = (home.data.clone(), clock.now());
         let (store, recovery) = blocking(move || Store::open_home(&data, now)).await?;
 
-        let ledger: Arc<dyn Ledger> = Arc::new(LocalLedger { store: store.clone(), clock: clock.clone(), settings: settings.clone() });
+        let ledger: Arc<dyn Ledger> = Arc::new(LocalLedger {
+            store: store.clone(),
+            clock: clock.clone(),
+            settings: settings.clone(),
+        });
         let backend: Arc<dyn CacheBackend> = Arc::new(store.cache.clone());
         let live = settings.clone();
-        let cache = Cache::new(clock.clone(), move || if live.borrow().no_cache { Arc::new(NoCache) } else { backend.clone() });
-        let net = Net::new(Pacer::new(clock.clone(), ledger), jar, settings.clone(), clock.clone(), cache.clone(), store.clone());
+        let cache = Cache::new(clock.clone(), move || {
+            if live.borrow().no_cache {
+                Arc::new(NoCache)
+            } else {
+                backend.clone()
+            }
+        });
+        let net = Net::new(
+            Pacer::new(clock.clone(), ledger),
+            jar,
+            settings.clone(),
+            clock.clone(),
+            cache.clone(),
+            store.clone(),
+        );
         let transfers = Arc::new(Transfers::new(net.clone(), settings.clone(), clock.clone()));
-        let pictures = Arc::new(Pictures::new(home.cache.join("pictures"), transfers.clone(), settings.clone()));
+        let pictures = Arc::new(Pictures::new(
+            home.cache.join("pictures"),
+            transfers.clone(),
+            settings.clone(),
+        ));
         let library = Library::new(store.clone(), clock.clone());
         let context = Arc::new(Context {
             sources: Sources::new(settings.clone()),
@@ -69,12 +103,31 @@ impl Local {
 
         let waiting = Waiting::default();
         let queued = waiting.clone();
-        let catalog = Catalog::new(context.clone(), Box::new(move |video| queued.contains(video)));
-        let queue = Queue::open(context.clone(), catalog.clone(), transfers, pictures.clone(), waiting, recovery)?;
+        let catalog = Catalog::new(
+            context.clone(),
+            Box::new(move |video| queued.contains(video)),
+        );
+        let queue = Queue::open(
+            context.clone(),
+            catalog.clone(),
+            transfers,
+            pictures.clone(),
+            waiting,
+            recovery,
+        )?;
         let following = Following::new(context.clone(), catalog.clone(), queue.clone());
         log_failure(context.net.pacer.recall().await);
         context.spawn(context.clone().sweep_cache());
-        Ok(Arc::new(Self { home: home.clone(), config, context, catalog, queue, following, library, pictures }))
+        Ok(Arc::new(Self {
+            home: home.clone(),
+            config,
+            context,
+            catalog,
+            queue,
+            following,
+            library,
+            pictures,
+        }))
     }
 
     pub fn subscribe(&self) -> UnboundedReceiver<Event> {
@@ -83,13 +136,26 @@ impl Local {
 
     /// Dropping the future gives up a request that is still waiting.
     pub async fn handle(&self, request: Request) -> Result<Reply> {
-        let answer = self.context.closing.run_until_cancelled(Box::pin(self.answer(request)));
-        self.context.tasks.track_future(answer).await.unwrap_or(Err(Error::Interrupted))
+        let answer = self
+            .context
+            .closing
+            .run_until_cancelled(Box::pin(self.answer(request)));
+        self.context
+            .tasks
+            .track_future(answer)
+            .await
+            .unwrap_or(Err(Error::Interrupted))
     }
 
     /// Stops all work where it can be resumed, and writes everything out.
     pub async fn shutdown(&self) {
-        let Context { closing, tasks, store, clock, .. } = &*self.context;
+        let Context {
+            closing,
+            tasks,
+            store,
+            clock,
+            ..
+        } = &*self.context;
         closing.cancel();
         tasks.close();
         tasks.wait().await;
@@ -99,43 +165,94 @@ impl Local {
     }
 
     async fn answer(&self, request: Request) -> Result<Reply> {
-        let Self { context, catalog, queue, following, .. } = self;
+        let Self {
+            context,
+            catalog,
+            queue,
+            following,
+            ..
+        } = self;
         Ok(match request {
-            Request::FindLinks { text } => blocking(move || source::find_links(&text)).await?.into(),
-            Request::ReadLinks { path } => blocking(move || source::read_links(&path)).await?.into(),
+            Request::FindLinks { text } => {
+                blocking(move || source::find_links(&text)).await?.into()
+            }
+            Request::ReadLinks { path } => {
+                blocking(move || source::read_links(&path)).await?.into()
+            }
             Request::Open { link, freshness } => catalog.open(&link, freshness).await?.into(),
             Request::Listing { author } => Box::new(catalog.listing(&author)?).into(),
-            Request::StopListing { author } => Reply::Done(catalog.stop_listing(&author)),
-            Request::Describe { author, video } => Box::new(catalog.describe_row(&author, &video).await?).into(),
+            Request::StopListing { author } => {
+                catalog.stop_listing(&author);
+                Reply::Done(())
+            }
+            Request::Describe { author, video } => {
+                Box::new(catalog.describe_row(&author, &video).await?).into()
+            }
             Request::RecentAuthors => catalog.recent_authors()?.into(),
             Request::Picture { url } => self.pictures.get(&url).await?.into(),
 
             Request::Download { order } => Box::new(queue.download(*order).await?).into(),
             Request::Batches => queue.batches().into(),
-            Request::Jobs { batch, offset, limit } => queue.jobs(batch, offset, limit)?.into(),
+            Request::Jobs {
+                batch,
+                offset,
+                limit,
+            } => queue.jobs(batch, offset, limit)?.into(),
             Request::Control { target, action } => queue.control(target, action).await?.into(),
             Request::Status => queue.status().into(),
             Request::EndRest => queue.end_rests().await?.into(),
-            Request::AcceptCookies { url, cookies } => Reply::Done(context.net.jar.accept(&url, &cookies)),
-            Request::FreeSpace { folder } => blocking(move || output::free_space(&folder)).await?.into(),
+            Request::AcceptCookies { url, cookies } => {
+                context.net.jar.accept(&url, &cookies);
+                Reply::Done(())
+            }
+            Request::FreeSpace { folder } => {
+                blocking(move || output::free_space(&folder)).await?.into()
+            }
 
-            Request::Follow { link, options } => Box::new(following.follow(&link, *options).await?).into(),
+            Request::Follow { link, options } => {
+                Box::new(following.follow(&link, *options).await?).into()
+            }
             Request::Unfollow { link } => Box::new(following.unfollow(&link).await?).into(),
             Request::Follows => following.views()?.into(),
             Request::Sync { author } => following.sync(author).await?.into(),
-            Request::Watch => Reply::Done(following.watch()),
+            Request::Watch => {
+                following.watch();
+                Reply::Done(())
+            }
             Request::MarkSeen { author } => following.mark_seen(&author)?.into(),
 
-            Request::Library { query } => self.in_library(move |library| library.page(&query)).await?,
-            Request::Locate { video } => self.in_library(move |library| library.locate(&video)).await?,
-            Request::CopyTo { videos, folder } => self.in_library(move |library| library.copy_to(&videos, &folder)).await?,
-            Request::Relink { folder } => self.in_library(move |library| library.relink(&folder)).await?,
-            Request::Adopt { folder } => self.in_library(move |library| library.adopt(&folder)).await?,
-            Request::WritePlaylist { videos, path } => self.in_library(move |library| library.write_playlist(&videos, &path)).await?,
+            Request::Library { query } => {
+                self.in_library(move |library| library.page(&query)).await?
+            }
+            Request::Locate { video } => {
+                self.in_library(move |library| library.locate(&video))
+                    .await?
+            }
+            Request::CopyTo { videos, folder } => {
+                self.in_library(move |library| library.copy_to(&videos, &folder))
+                    .await?
+            }
+            Request::Relink { folder } => {
+                self.in_library(move |library| library.relink(&folder))
+                    .await?
+            }
+            Request::Adopt { folder } => {
+                self.in_library(move |library| library.adopt(&folder))
+                    .await?
+            }
+            Request::WritePlaylist { videos, path } => {
+                self.in_library(move |library| library.write_playlist(&videos, &path))
+                    .await?
+            }
             Request::Stats => self.in_library(|library| library.stats()).await?,
-            Request::Export { path, format } => self.in_library(move |library| library.export(&path, format)).await?,
+            Request::Export { path, format } => {
+                self.in_library(move |library| library.export(&path, format))
+                    .await?
+            }
             Request::Import { path, format } => {
-                let tally = self.in_library(move |library| library.import(&path, format)).await?;
+                let tally = self
+                    .in_library(move |library| library.import(&path, format))
+                    .await?;
                 queue.reload()?;
                 following.announce()?;
                 tally
@@ -150,18 +267,39 @@ impl Local {
             Request::SetSetting { name, value } => self.set(&name, value.as_deref())?.into(),
             Request::PreviewName { template } => Template::parse(&template)?.preview().into(),
             Request::Doctor { link, report } => {
-                let Context { store, net, sources, .. } = &**context;
-                let patient = Patient { home: &self.home, settings: &context.settings(), store, net, sources };
-                doctor::examine(patient, link.as_deref(), report.as_deref()).await?.into()
+                let Context {
+                    store,
+                    net,
+                    sources,
+                    ..
+                } = &**context;
+                let patient = Patient {
+                    home: &self.home,
+                    settings: &context.settings(),
+                    store,
+                    net,
+                    sources,
+                };
+                doctor::examine(patient, link.as_deref(), report.as_deref())
+                    .await?
+                    .into()
             }
 
-            Request::HandOff { .. } | Request::Work { .. } | Request::WorkerStats | Request::RetrySetAside => {
-                return Err(Error::Redis { detail: "no server is set".into() });
+            Request::HandOff { .. }
+            | Request::Work { .. }
+            | Request::WorkerStats
+            | Request::RetrySetAside => {
+                return Err(Error::Redis {
+                    detail: "no server is set".into(),
+                });
             }
         })
     }
 
-    async fn in_library<T: Into<Reply> + Send + 'static>(&self, work: impl FnOnce(Library) -> Result<T> + Send + 'static) -> Result<Reply> {
+    async fn in_library<T: Into<Reply> + Send + 'static>(
+        &self,
+        work: impl FnOnce(Library) -> Result<T> + Send + 'static,
+    ) -> Result<Reply> {
         let library = self.library.clone();
         blocking(move || work(library)).await.map(Into::into)
     }
@@ -169,15 +307,24 @@ impl Local {
     fn set(&self, name: &str, value: Option<&str>) -> Result<Box<SettingsView>> {
         let before = self.context.settings().cookies.clone();
         self.config.set(name, value)?;
-        if let Some(file) = self.context.settings().cookies.as_ref().filter(|_| name == "cookies") {
+        if let Some(file) = self
+            .context
+            .settings()
+            .cookies
+            .as_ref()
+            .filter(|_| name == "cookies")
+        {
             // A file that cannot be read must not be saved, or the next start would fail on it.
             if let Err(error) = self.context.net.jar.import(file) {
-                self.config.set(name, before.as_deref().and_then(|path| path.to_str()))?;
+                self.config
+                    .set(name, before.as_deref().and_then(|path| path.to_str()))?;
                 return Err(error);
             }
         }
         let settings = Box::new(self.config.view());
-        self.context.events.send(Event::Settings { settings: settings.clone() });
+        self.context.events.send(Event::Settings {
+            settings: settings.clone(),
+        });
         Ok(settings)
     }
 }

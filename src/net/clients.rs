@@ -38,7 +38,10 @@ type Slot = Mutex<Option<((String, String), Client)>>;
 impl Clients {
     pub fn new(settings: LiveSettings, jar: &Jar) -> Self {
         // This fails only if a provider is installed already, which serves as well.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds with only a C compiler"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         Self {
             settings,

@@ -59,11 +59,19 @@ impl LiveBatch {
 
     /// The rank of the queued job that comes first.
     pub fn first_rank(&self) -> Option<i64> {
-        self.lanes.values().filter_map(|lane| Some(lane.first()?.0)).min()
+        self.lanes
+            .values()
+            .filter_map(|lane| Some(lane.first()?.0))
+            .min()
     }
 
     pub fn account(&self) -> Account {
-        Account { stated: self.record.stated, listed: self.record.listed, total: self.jobs.len() as u64, ..self.account.clone() }
+        Account {
+            stated: self.record.stated,
+            listed: self.record.listed,
+            total: self.jobs.len() as u64,
+            ..self.account.clone()
+        }
     }
 
     pub fn may_run(&self) -> bool {
@@ -81,14 +89,21 @@ impl LiveBatch {
         if let Some(old) = &old {
             *self.count_of(&old.state) -= 1;
             self.saved_bytes -= old.size.unwrap_or(0);
-            if self.lanes.get_mut(&old.site).is_some_and(|lane| lane.remove(&(old.rank, old.id)) && lane.is_empty()) {
+            if self
+                .lanes
+                .get_mut(&old.site)
+                .is_some_and(|lane| lane.remove(&(old.rank, old.id)) && lane.is_empty())
+            {
                 self.lanes.remove(&old.site);
             }
         }
         *self.count_of(&job.state) += 1;
         self.saved_bytes += job.size.unwrap_or(0);
         if job.state == JobState::Queued {
-            self.lanes.entry(job.site.clone()).or_default().insert((job.rank, job.id));
+            self.lanes
+                .entry(job.site.clone())
+                .or_default()
+                .insert((job.rank, job.id));
         }
         self.jobs.insert(job.id, job);
         old
@@ -103,11 +118,15 @@ impl LiveBatch {
     fn count_of(&mut self, state: &JobState) -> &mut u64 {
         let account = &mut self.account;
         match state {
-            JobState::Queued | JobState::Paused | JobState::Resolving | JobState::Downloading => &mut account.pending,
+            JobState::Queued | JobState::Paused | JobState::Resolving | JobState::Downloading => {
+                &mut account.pending
+            }
             JobState::Saved => &mut account.saved,
             JobState::Skipped => &mut account.skipped,
             JobState::Failed { error: Error::Paid } => &mut account.paid,
-            JobState::Failed { error: Error::Removed } => &mut account.removed,
+            JobState::Failed {
+                error: Error::Removed,
+            } => &mut account.removed,
             JobState::Failed { .. } => &mut account.failed,
             JobState::Cancelled => &mut account.cancelled,
         }

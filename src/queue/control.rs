@@ -15,7 +15,11 @@ const KEPT_BATCHES: usize = 50;
 const KEPT_JOBS: u64 = 20_000;
 
 impl Queue {
-    pub async fn control(self: &Arc<Self>, target: Target, action: Action) -> Result<Vec<BatchView>> {
+    pub async fn control(
+        self: &Arc<Self>,
+        target: Target,
+        action: Action,
+    ) -> Result<Vec<BatchView>> {
         let views = self.change(|state| {
             let (batches, only) = match target {
                 Target::All => (state.batches.keys().copied().collect(), None),
@@ -27,7 +31,9 @@ impl Queue {
                 let had_ended = state.has_ended(&state.batches[&id]);
                 self.act(state, id, only, action)?;
                 let batch = state.batches.get(&id);
-                if batch.is_some_and(|batch| target != Target::All || !had_ended || !batch.is_done()) {
+                if batch
+                    .is_some_and(|batch| target != Target::All || !had_ended || !batch.is_done())
+                {
                     state.unreported.batches.insert(id);
                     touched.push(id);
                 }
@@ -35,7 +41,13 @@ impl Queue {
             if matches!(action, Action::Start | Action::Resume | Action::Retry) {
                 state.retry_holds();
             }
-            Ok::<_, Error>(touched.iter().rev().map(|id| self.batch_view(state, &state.batches[id])).collect())
+            Ok::<_, Error>(
+                touched
+                    .iter()
+                    .rev()
+                    .map(|id| self.batch_view(state, &state.batches[id]))
+                    .collect(),
+            )
         })?;
         self.context.store.flush().await?;
         Ok(views)
@@ -51,9 +63,18 @@ impl Queue {
     /// The batches of a followed author that have work left, failures to retry included.
     pub fn unfinished_of(&self, author: &Key) -> Vec<u64> {
         let state = self.state.lock();
-        let own = state.batches.values().filter(|batch| batch.record.follow.as_ref() == Some(author) && !batch.record.paused);
+        let own = state
+            .batches
+            .values()
+            .filter(|batch| batch.record.follow.as_ref() == Some(author) && !batch.record.paused);
         let unfinished = own.filter(|batch| {
-            !batch.is_done() || batch.account().failed > 0 || batch.record.problems.iter().any(|problem| may_pass(&problem.error))
+            !batch.is_done()
+                || batch.account().failed > 0
+                || batch
+                    .record
+                    .problems
+                    .iter()
+                    .any(|problem| may_pass(&problem.error))
         });
         unfinished.map(|batch| batch.record.id).collect()
     }
@@ -63,8 +84,17 @@ impl Queue {
         let is_whole = only.is_none();
         // Gives the chosen jobs a new state, where `next` has one for them.
         let restate = |state: &mut State, next: &dyn Fn(&JobState) -> Option<JobState>| {
-            let chosen = state.batches[&id].jobs().filter(|job| only.is_none_or(|only| job.id == only));
-            let jobs: Vec<_> = chosen.filter_map(|job| Some(Job { state: next(&job.state)?, ..job.clone() })).collect();
+            let chosen = state.batches[&id]
+                .jobs()
+                .filter(|job| only.is_none_or(|only| job.id == only));
+            let jobs: Vec<_> = chosen
+                .filter_map(|job| {
+                    Some(Job {
+                        state: next(&job.state)?,
+                        ..job.clone()
+                    })
+                })
+                .collect();
             let videos: Vec<_> = jobs.iter().map(|job| job.video.clone()).collect();
             state.unreported.jobs.extend(only.map(|job| (id, job)));
             state.put_jobs(jobs).map(|()| videos)
@@ -76,14 +106,20 @@ impl Queue {
                 let is_done = state.batch(id)?.is_done();
                 state.edit_batch(id, |batch| batch.paused = !is_done)?;
             }
-            Action::Pause => drop(restate(state, &|old| (*old == JobState::Queued).then_some(JobState::Paused))?),
+            Action::Pause => drop(restate(state, &|old| {
+                (*old == JobState::Queued).then_some(JobState::Paused)
+            })?),
             Action::Resume => {
                 state.wake(id, is_whole)?;
-                restate(state, &|old| (*old == JobState::Paused).then_some(JobState::Queued))?;
+                restate(state, &|old| {
+                    (*old == JobState::Paused).then_some(JobState::Queued)
+                })?;
             }
             Action::Retry => {
                 restate(state, &|old| match old {
-                    JobState::Failed { error } if !is_whole || may_pass(error) => Some(JobState::Queued),
+                    JobState::Failed { error } if !is_whole || may_pass(error) => {
+                        Some(JobState::Queued)
+                    }
                     JobState::Cancelled if !is_whole => Some(JobState::Queued),
                     _ => None,
                 })?;
@@ -93,17 +129,24 @@ impl Queue {
                 }
             }
             Action::Cancel => {
-                let cancellable = |old: &JobState| !old.is_final() || matches!(old, JobState::Failed { .. });
-                let videos = restate(state, &|old| cancellable(old).then_some(JobState::Cancelled))?;
+                let cancellable =
+                    |old: &JobState| !old.is_final() || matches!(old, JobState::Failed { .. });
+                let videos = restate(state, &|old| {
+                    cancellable(old).then_some(JobState::Cancelled)
+                })?;
                 if is_whole {
                     state.batch(id)?.stop_feeder();
-                    state.edit_batch(id, |batch| (batch.links, batch.paused) = (Vec::new(), false))?;
+                    state.edit_batch(id, |batch| {
+                        (batch.links, batch.paused) = (Vec::new(), false)
+                    })?;
                 }
                 self.discard_parts(state, videos);
             }
             Action::MoveToFront => state.move_to_front(id, only)?,
             Action::Clear if is_whole && state.has_ended(&state.batches[&id]) => {
-                let failed = state.batches[&id].jobs().filter(|job| matches!(job.state, JobState::Failed { .. }));
+                let failed = state.batches[&id]
+                    .jobs()
+                    .filter(|job| matches!(job.state, JobState::Failed { .. }));
                 self.discard_parts(state, failed.map(|job| job.video.clone()).collect());
                 return state.remove_batch(id);
             }
@@ -114,7 +157,13 @@ impl Queue {
 
     /// Removes the parts of videos that no job wants any more. A run removes its own when it ends.
     pub(super) fn discard_parts(&self, state: &State, videos: Vec<Key>) {
-        let is_wanted = |video: &Key| state.waiting.contains(video) || state.running.values().any(|running| running.video == *video);
+        let is_wanted = |video: &Key| {
+            state.waiting.contains(video)
+                || state
+                    .running
+                    .values()
+                    .any(|running| running.video == *video)
+        };
         // Under the lock, so that no new run can take a part while it is being removed.
         for video in videos.iter().filter(|video| !is_wanted(video)) {
             log_failure(self.places.discard(video));
@@ -126,16 +175,24 @@ impl Queue {
 fn may_pass(error: &Error) -> bool {
     !matches!(
         error,
-        Error::Removed | Error::Paid | Error::NoLink | Error::UnknownAuthor | Error::UnsupportedLink { .. }
+        Error::Removed
+            | Error::Paid
+            | Error::NoLink
+            | Error::UnknownAuthor
+            | Error::UnsupportedLink { .. }
     )
 }
 
 impl State {
     /// Lets held work find out at once whether its cause has passed: the person has just asked.
     pub(super) fn retry_holds(&mut self) {
-        self.holds.retain(|_, hold| matches!(hold.cause, Error::Resting { .. }));
+        self.holds
+            .retain(|_, hold| matches!(hold.cause, Error::Resting { .. }));
         for batch in self.batches.values_mut() {
-            let waiting_for = batch.feeder.as_ref().and_then(|feeder| feeder.waiting_for.as_ref());
+            let waiting_for = batch
+                .feeder
+                .as_ref()
+                .and_then(|feeder| feeder.waiting_for.as_ref());
             if waiting_for.is_some_and(|cause| !matches!(cause, Error::Resting { .. })) {
                 batch.stop_feeder();
             }
@@ -144,14 +201,23 @@ impl State {
 
     fn forget_rests(&mut self) {
         self.holds.clear();
-        for batch in self.batches.values_mut().filter(|batch| batch.feeder.as_ref().is_some_and(|feeder| feeder.waiting_for.is_some())) {
+        for batch in self.batches.values_mut().filter(|batch| {
+            batch
+                .feeder
+                .as_ref()
+                .is_some_and(|feeder| feeder.waiting_for.is_some())
+        }) {
             batch.stop_feeder();
         }
     }
 
     /// Takes the oldest ended batches off the list, except those with failures to retry.
     pub(super) fn prune(&mut self) -> Result<()> {
-        let ended = self.batches.values().rev().filter(|batch| self.has_ended(batch) && batch.account().failed == 0);
+        let ended = self
+            .batches
+            .values()
+            .rev()
+            .filter(|batch| self.has_ended(batch) && batch.account().failed == 0);
         let mut jobs = 0;
         let surplus = ended.enumerate().filter(|(newer, batch)| {
             jobs += batch.account().total;
@@ -168,28 +234,50 @@ impl State {
         if !batch.record.paused {
             return Ok(());
         }
-        let others = batch.jobs().filter(|job| !is_whole && job.state == JobState::Queued);
-        let paused = others.map(|job| Job { state: JobState::Paused, ..job.clone() }).collect();
+        let others = batch
+            .jobs()
+            .filter(|job| !is_whole && job.state == JobState::Queued);
+        let paused = others
+            .map(|job| Job {
+                state: JobState::Paused,
+                ..job.clone()
+            })
+            .collect();
         self.put_jobs(paused)?;
         self.edit_batch(id, |batch| batch.paused = false)
     }
 
     fn retry_links(&mut self, id: u64) -> Result<()> {
-        if !self.batch(id)?.record.problems.iter().any(|problem| may_pass(&problem.error)) {
+        if !self
+            .batch(id)?
+            .record
+            .problems
+            .iter()
+            .any(|problem| may_pass(&problem.error))
+        {
             return Ok(());
         }
         self.edit_batch(id, |batch| {
-            batch.links.extend(batch.problems.extract_if(.., |problem| may_pass(&problem.error)).map(|problem| problem.link));
+            batch.links.extend(
+                batch
+                    .problems
+                    .extract_if(.., |problem| may_pass(&problem.error))
+                    .map(|problem| problem.link),
+            );
             (batch.stated, batch.listed) = (None, None);
         })
     }
 
     fn move_to_front(&mut self, id: u64, only: Option<u64>) -> Result<()> {
-        let chosen = self.batches[&id].jobs().filter(|job| !job.state.is_final() && only.is_none_or(|only| job.id == only));
+        let chosen = self.batches[&id]
+            .jobs()
+            .filter(|job| !job.state.is_final() && only.is_none_or(|only| job.id == only));
         let mut jobs: Vec<_> = chosen.cloned().collect();
         jobs.sort_by_key(|job| job.rank);
         self.front_rank -= jobs.len() as i64;
-        jobs.iter_mut().zip(self.front_rank..).for_each(|(job, rank)| job.rank = rank);
+        jobs.iter_mut()
+            .zip(self.front_rank..)
+            .for_each(|(job, rank)| job.rank = rank);
         self.put_jobs(jobs)
     }
 
@@ -199,7 +287,10 @@ impl State {
         }
         let batch = &self.batches[&id];
         for (job, running) in &self.running {
-            if batch.job(*job).is_some_and(|job| !batch.may_run() || job.state != JobState::Queued) {
+            if batch
+                .job(*job)
+                .is_some_and(|job| !batch.may_run() || job.state != JobState::Queued)
+            {
                 running.stop.cancel();
             }
         }

@@ -26,14 +26,34 @@ struct Feed {
 
 impl Queue {
     pub(super) fn start_feeders(self: &Arc<Self>, state: &mut State) {
-        let hungry = state.batches.values_mut().filter(|batch| batch.may_run() && batch.feeder.is_none() && !batch.record.links.is_empty());
+        let hungry = state.batches.values_mut().filter(|batch| {
+            batch.may_run() && batch.feeder.is_none() && !batch.record.links.is_empty()
+        });
         for batch in hungry {
-            let Batch { id, selection, again, .. } = &batch.record;
+            let Batch {
+                id,
+                selection,
+                again,
+                ..
+            } = &batch.record;
             let stop = self.context.closing.child_token();
             let members = batch.jobs().map(|job| job.video.clone()).collect();
-            let feed = Feed { queue: self.clone(), batch: *id, selection: selection.clone(), again: *again, members, stop: stop.clone() };
-            self.context.tasks.spawn(stop.clone().run_until_cancelled_owned(async move { log_failure(feed.run().await) }));
-            batch.feeder = Some(Feeder { stop, waiting_for: None });
+            let feed = Feed {
+                queue: self.clone(),
+                batch: *id,
+                selection: selection.clone(),
+                again: *again,
+                members,
+                stop: stop.clone(),
+            };
+            self.context.tasks.spawn(
+                stop.clone()
+                    .run_until_cancelled_owned(async move { log_failure(feed.run().await) }),
+            );
+            batch.feeder = Some(Feeder {
+                stop,
+                waiting_for: None,
+            });
         }
     }
 }
@@ -75,16 +95,25 @@ impl Feed {
 
     /// Adds, in one write, the leading links that name a video by themselves, and counts them.
     fn add_plain_videos(&mut self, links: &[String]) -> Result<usize> {
-        let recognise = |link: &String| match self.queue.context.sources.recognise(&link.parse().ok()?)? {
-            Recognised::Video(video) => Some(*video),
-            Recognised::Author(_) => None,
-        };
+        let recognise =
+            |link: &String| match self.queue.context.sources.recognise(&link.parse().ok()?)? {
+                Recognised::Video(video) => Some(*video),
+                Recognised::Author(_) => None,
+            };
         let videos: Vec<_> = links.iter().map_while(recognise).collect();
         let count = videos.len();
         if count > 0 {
-            self.take(Selected { author: None, listed: 0, videos })?;
+            self.take(Selected {
+                author: None,
+                listed: 0,
+                videos,
+            })?;
             let added: HashSet<_> = links[..count].iter().collect();
-            self.change(|state| state.edit_batch(self.batch, |batch| batch.links.retain(|link| !added.contains(link))))?;
+            self.change(|state| {
+                state.edit_batch(self.batch, |batch| {
+                    batch.links.retain(|link| !added.contains(link))
+                })
+            })?;
         }
         Ok(count)
     }
@@ -95,14 +124,24 @@ impl Feed {
         // What the batch took before a restart still counts towards its limit.
         let taken = self.members.clone();
         let history = &queue.context.store.history;
-        let wanted = |video: &Key| again || taken.contains(video) || !history.contains(video.as_str()).unwrap_or(false);
+        let wanted = |video: &Key| {
+            again || taken.contains(video) || !history.contains(video.as_str()).unwrap_or(false)
+        };
         let mut counts = None;
         let mut take = |selected: Selected| {
-            counts = selected.author.as_ref().map(|author| (author.stated, selected.listed));
+            counts = selected
+                .author
+                .as_ref()
+                .map(|author| (author.stated, selected.listed));
             self.take(selected)
         };
         let read = match Url::parse(link) {
-            Ok(url) => queue.catalog.select(&url, &selection, &wanted, &mut take).await,
+            Ok(url) => {
+                queue
+                    .catalog
+                    .select(&url, &selection, &wanted, &mut take)
+                    .await
+            }
             Err(_) => Err(Error::NoLink),
         };
         if read.as_ref().is_err_and(Error::is_hold) {
@@ -111,9 +150,15 @@ impl Feed {
         self.change(|state| {
             state.edit_batch(self.batch, |batch| {
                 batch.links.retain(|other| other != link);
-                batch.problems.extend(read.err().map(|error| Problem { link: link.into(), error }));
+                batch.problems.extend(read.err().map(|error| Problem {
+                    link: link.into(),
+                    error,
+                }));
                 if let Some((stated, listed)) = counts {
-                    batch.stated = [batch.stated, stated].into_iter().flatten().reduce(u64::saturating_add);
+                    batch.stated = [batch.stated, stated]
+                        .into_iter()
+                        .flatten()
+                        .reduce(u64::saturating_add);
                     batch.listed = Some(batch.listed.unwrap_or(0) + listed);
                 }
             })
@@ -125,11 +170,15 @@ impl Feed {
         let mut members = std::mem::take(&mut self.members);
         let taken = self.change(|state| {
             let batch = state.batch(self.batch)?;
-            batch.feeder.iter_mut().for_each(|feeder| feeder.waiting_for = None);
+            batch
+                .feeder
+                .iter_mut()
+                .for_each(|feeder| feeder.waiting_for = None);
             if let Some(author) = selected.author.filter(|_| batch.record.title.is_empty()) {
                 state.edit_batch(self.batch, |batch| batch.title = author.name)?;
             }
-            self.queue.enqueue(state, self.batch, selected.videos, &mut members)
+            self.queue
+                .enqueue(state, self.batch, selected.videos, &mut members)
         });
         self.members = members;
         taken
@@ -138,13 +187,23 @@ impl Feed {
     fn set_waiting(&self, cause: Option<Error>) -> Result<()> {
         self.change(|state| {
             state.unreported.batches.insert(self.batch);
-            state.batch(self.batch)?.feeder.iter_mut().for_each(|feeder| feeder.waiting_for = cause.clone());
+            state
+                .batch(self.batch)?
+                .feeder
+                .iter_mut()
+                .for_each(|feeder| feeder.waiting_for = cause.clone());
             Ok(())
         })
     }
 
     /// A feeder that has been stopped may run until its next await, and must change nothing.
     fn change<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        self.queue.change(|state| if self.stop.is_cancelled() { Err(Error::Interrupted) } else { change(state) })
+        self.queue.change(|state| {
+            if self.stop.is_cancelled() {
+                Err(Error::Interrupted)
+            } else {
+                change(state)
+            }
+        })
     }
 }

@@ -12,18 +12,26 @@ use crate::{
 pub(super) fn prepare(store: &Store, folder: &Path) -> Result<()> {
     let is_empty = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
     if is_empty && is_unmounted(store, folder)? {
-        return Err(Error::FolderMissing { folder: folder.into() });
+        return Err(Error::FolderMissing {
+            folder: folder.into(),
+        });
     }
     fs::create_dir_all(folder).map_err(|error| Error::file(folder, &error))?;
-    store.mounts.put(&folder.to_string_lossy(), &output::mount_of(folder))
+    store
+        .mounts
+        .put(&folder.to_string_lossy(), &output::mount_of(folder))
 }
 
 /// Whether a folder that was prepared earlier can take a file now.
 pub(super) fn check(store: &Store, folder: &Path, reserve: u64) -> Result<()> {
     if !folder.is_dir() || is_unmounted(store, folder)? {
-        Err(Error::FolderMissing { folder: folder.into() })
+        Err(Error::FolderMissing {
+            folder: folder.into(),
+        })
     } else if output::free_space(folder)? < reserve {
-        Err(Error::DiskFull { folder: folder.into() })
+        Err(Error::DiskFull {
+            folder: folder.into(),
+        })
     } else {
         Ok(())
     }

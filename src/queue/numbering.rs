@@ -11,7 +11,13 @@ const NARROWEST: usize = 3;
 /// A number for each video, in order. One that has a number in this folder keeps it.
 pub(super) fn assign(store: &Store, batch: &Batch, videos: &[Video]) -> Result<Vec<FileNumber>> {
     let mut numbers = Vec::with_capacity(videos.len());
-    let author_of = |video: &Video| video.author.as_ref().map(|author| author.key.to_string()).unwrap_or_default();
+    let author_of = |video: &Video| {
+        video
+            .author
+            .as_ref()
+            .map(|author| author.key.to_string())
+            .unwrap_or_default()
+    };
     for course in videos.chunk_by(|one, next| author_of(one) == author_of(next)) {
         let key = format!("{}\n{}", batch.folder.display(), author_of(&course[0]));
         let mut numbering = store.numberings.get(&key)?.unwrap_or_default();
@@ -20,7 +26,10 @@ pub(super) fn assign(store: &Store, batch: &Batch, videos: &[Video]) -> Result<V
         }
         for video in course {
             let next = numbering.given.len() as u32 + 1;
-            numbers.push(FileNumber { value: *numbering.given.entry(video.key.clone()).or_insert(next), width: numbering.width });
+            numbers.push(FileNumber {
+                value: *numbering.given.entry(video.key.clone()).or_insert(next),
+                width: numbering.width,
+            });
         }
         store.numberings.put(&key, &numbering)?;
     }

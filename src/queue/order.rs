@@ -2,9 +2,9 @@
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
-use super::{Queue, folder, numbering, state::State};
+use super::{Queue, batch::LiveBatch, folder, numbering, state::State};
 use crate::{
-    api::{BatchView, JobState, Order},
+    api::{Action, BatchView, JobState, Order, Target},
     context::{Context, blocking},
     model::{Error, Key, Result, Sort, Video},
     output::Template,
@@ -16,7 +16,12 @@ impl Order {
     /// Which of an author's videos the order's links stand for.
     pub(crate) fn selection(&self) -> Selection {
         let sort = self.sort.or(self.number.then_some(Sort::Oldest));
-        Selection { filter: self.filter.clone(), limit: self.limit, sort, freshness: self.freshness }
+        Selection {
+            filter: self.filter.clone(),
+            limit: self.limit,
+            sort,
+            freshness: self.freshness,
+        }
     }
 }
 
@@ -26,7 +31,26 @@ impl Queue {
         if order.videos.is_empty() && order.links.is_empty() {
             return Err(Error::NoLink);
         }
-        let videos = order.videos.iter().map(|video| self.catalog.video(order.author.as_ref(), video)).collect::<Result<_>>()?;
+        let is_its_batch =
+            |batch: &&LiveBatch| order.ticket.is_some() && batch.record.ticket == order.ticket;
+        let earlier = self
+            .state
+            .lock()
+            .batches
+            .values()
+            .find(is_its_batch)
+            .map(|batch| batch.record.id);
+        if let Some(id) = earlier {
+            return Ok(self
+                .control(Target::Batch(id), Action::Start)
+                .await?
+                .remove(0));
+        }
+        let videos = order
+            .videos
+            .iter()
+            .map(|video| self.catalog.video(order.author.as_ref(), video))
+            .collect::<Result<_>>()?;
         let batch = self.draft(order.clone())?;
         self.prepare_folder(Some(batch.folder.clone())).await?;
         self.add(batch, videos).await
@@ -34,9 +58,22 @@ impl Queue {
 
     /// Makes a batch that nobody asked for just now: a follow's or a worker's. Its folder is not
     /// created anew if it has vanished, because its drive may only be away.
-    pub async fn download_unattended(self: &Arc<Self>, order: Order, videos: Vec<Video>, follow: Option<Key>) -> Result<BatchView> {
-        let batch = Batch { follow, ..self.draft(order)? };
-        if !self.context.store.mounts.contains(&batch.folder.to_string_lossy())? {
+    pub async fn download_unattended(
+        self: &Arc<Self>,
+        order: Order,
+        videos: Vec<Video>,
+        follow: Option<Key>,
+    ) -> Result<BatchView> {
+        let batch = Batch {
+            follow,
+            ..self.draft(order)?
+        };
+        if !self
+            .context
+            .store
+            .mounts
+            .contains(&batch.folder.to_string_lossy())?
+        {
             self.prepare_folder(Some(batch.folder.clone())).await?;
         }
         self.add(batch, videos).await
@@ -51,26 +88,43 @@ impl Queue {
     fn folder_or_default(&self, folder: Option<PathBuf>) -> Result<PathBuf> {
         let folder = folder.unwrap_or_else(|| self.context.settings().output.clone());
         if folder.to_str().is_none() {
-            return Err(Error::File { path: folder.to_string_lossy().into_owned().into(), detail: "its name is not Unicode".into() });
+            return Err(Error::File {
+                path: folder.to_string_lossy().into_owned().into(),
+                detail: "its name is not Unicode".into(),
+            });
         }
-        let absolute = std::path::absolute(&folder).map_err(|error| Error::file(&folder, &error))?;
+        let absolute =
+            std::path::absolute(&folder).map_err(|error| Error::file(&folder, &error))?;
         Ok(absolute.components().collect())
     }
 
     fn draft(&self, mut order: Order) -> Result<Batch> {
         let settings = self.context.settings();
-        let template = order.template.take().unwrap_or_else(|| settings.template.clone());
+        let template = order
+            .template
+            .take()
+            .unwrap_or_else(|| settings.template.clone());
         Template::parse(&template)?;
         order.number |= template.contains("{index}");
-        let links = order.links.iter().map(|text| first_link(text).map(String::from)).collect::<Result<Vec<_>>>()?;
+        let links = order
+            .links
+            .iter()
+            .map(|text| first_link(text).map(String::from))
+            .collect::<Result<Vec<_>>>()?;
         let mut seen = HashSet::new();
         // The counts of an author's link are added when it has been read.
         let picked_from = order.author.as_ref().filter(|_| links.is_empty());
-        let listing = picked_from.map(|author| self.context.store.listings.get(author.as_str())).transpose()?.flatten();
+        let listing = picked_from
+            .map(|author| self.context.store.listings.get(author.as_str()))
+            .transpose()?
+            .flatten();
         Ok(Batch {
             selection: order.selection(),
             folder: self.folder_or_default(order.folder)?,
-            links: links.into_iter().filter(|link| seen.insert(link.clone())).collect(),
+            links: links
+                .into_iter()
+                .filter(|link| seen.insert(link.clone()))
+                .collect(),
             id: self.context.store.new_ids(1)?,
             title: String::new(),
             created_at: self.context.clock.now(),
@@ -83,6 +137,7 @@ impl Queue {
             stated: listing.as_ref().and_then(|listing| listing.author.stated),
             listed: listing.map(|listing| listing.listed),
             follow: None,
+            ticket: order.ticket,
         })
     }
 
@@ -101,16 +156,31 @@ impl Queue {
     }
 
     /// Adds a job for each video that is not yet among the batch's `members`.
-    pub(super) fn enqueue(&self, state: &mut State, batch: u64, mut videos: Vec<Video>, members: &mut HashSet<Key>) -> Result<()> {
+    pub(super) fn enqueue(
+        &self,
+        state: &mut State,
+        batch: u64,
+        mut videos: Vec<Video>,
+        members: &mut HashSet<Key>,
+    ) -> Result<()> {
         let Context { store, sources, .. } = &*self.context;
         videos.retain(|video| members.insert(video.key.clone()));
-        let Some(first) = videos.first() else { return Ok(()) };
+        let Some(first) = videos.first() else {
+            return Ok(());
+        };
         if state.batch(batch)?.record.title.is_empty() {
-            let title = first.author.as_ref().map_or(&first.title, |author| &author.name);
+            let title = first
+                .author
+                .as_ref()
+                .map_or(&first.title, |author| &author.name);
             state.edit_batch(batch, |batch| batch.title.clone_from(title))?;
         }
         let record = &state.batch(batch)?.record;
-        let numbers = if record.number { numbering::assign(store, record, &videos)? } else { Vec::new() };
+        let numbers = if record.number {
+            numbering::assign(store, record, &videos)?
+        } else {
+            Vec::new()
+        };
         let first_id = store.new_ids(videos.len() as u64)?;
         let jobs = videos.into_iter().enumerate().map(|(index, video)| {
             let id = first_id + index as u64;
@@ -121,7 +191,11 @@ impl Queue {
                 video: video.key.clone(),
                 site: sources.reader(&video.reader)?.site(&video.url),
                 rank: id as i64,
-                state: if is_done { JobState::Skipped } else { JobState::Queued },
+                state: if is_done {
+                    JobState::Skipped
+                } else {
+                    JobState::Queued
+                },
                 number: numbers.get(index).copied(),
                 size: None,
             };

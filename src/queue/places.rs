@@ -31,13 +31,21 @@ pub(super) struct Places {
 }
 
 fn folded(root: &Path, path: &str) -> String {
-    output::full_path(root, path).to_string_lossy().to_lowercase()
+    output::full_path(root, path)
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 impl Places {
     pub fn load(store: Store) -> Result<Self> {
-        let taken = store.placements.values("").map(|placement| placement.map(|it| folded(&it.root, &it.path)));
-        Ok(Self { taken: Mutex::new(taken.collect::<Result<_>>()?), store })
+        let taken = store
+            .placements
+            .values("")
+            .map(|placement| placement.map(|it| folded(&it.root, &it.path)));
+        Ok(Self {
+            taken: Mutex::new(taken.collect::<Result<_>>()?),
+            store,
+        })
     }
 
     /// The place that `video` already has, whichever batch gave it, or a new one.
@@ -63,10 +71,17 @@ impl Places {
     /// Moves a whole part to a new name, because a file has appeared under its own.
     pub fn step_aside(&self, naming: &Naming, old: Placement) -> Result<Placement> {
         let extension = old.path.rsplit('.').next().unwrap_or_default();
-        let naming = Naming { root: old.root.clone(), ..naming.clone() };
-        let new = Placement { size: old.size, ..self.choose(&naming, &old.video, extension)? };
+        let naming = Naming {
+            root: old.root.clone(),
+            ..naming.clone()
+        };
+        let new = Placement {
+            size: old.size,
+            ..self.choose(&naming, &old.video, extension)?
+        };
         output::make_parents(&new.root, &new.path)?;
-        let [from, to] = [&old, &new].map(|it| output::part_of(&output::full_path(&it.root, &it.path)));
+        let [from, to] =
+            [&old, &new].map(|it| output::part_of(&output::full_path(&it.root, &it.path)));
         fs::rename(&from, &to).map_err(|error| Error::file(&to, &error))?;
         self.release(&old)?;
         self.store.placements.put(new.video.key.as_str(), &new)?;
@@ -75,7 +90,9 @@ impl Places {
 
     /// Gives up `video`'s place, and removes what has been written there.
     pub fn discard(&self, video: &Key) -> Result<()> {
-        let Some(placement) = self.store.placements.get(video.as_str())? else { return Ok(()) };
+        let Some(placement) = self.store.placements.get(video.as_str())? else {
+            return Ok(());
+        };
         let part = output::part_of(&output::full_path(&placement.root, &placement.path));
         // It may never have been made, or its drive may be away.
         let _ = fs::remove_file(part);
@@ -83,23 +100,46 @@ impl Places {
     }
 
     pub fn release(&self, placement: &Placement) -> Result<()> {
-        let _ = fs::remove_dir_all(output::scratch_of(&output::full_path(&placement.root, &placement.path)));
-        self.taken.lock().remove(&folded(&placement.root, &placement.path));
+        let _ = fs::remove_dir_all(output::scratch_of(&output::full_path(
+            &placement.root,
+            &placement.path,
+        )));
+        self.taken
+            .lock()
+            .remove(&folded(&placement.root, &placement.path));
         self.store.placements.remove(placement.video.key.as_str())
     }
 
     fn choose(&self, naming: &Naming, video: &Video, extension: &str) -> Result<Placement> {
         // An author who is renamed keeps one folder.
-        let named = video.author.as_ref().filter(|author| !author.name.is_empty());
-        let label = named.map(|author| match self.store.author_labels.get(author.key.as_str())? {
-            Some(label) => Ok(label),
-            None => self.store.author_labels.update(author.key.as_str(), |label| label.unwrap_or_else(|| author.name.clone())),
-        });
+        let named = video
+            .author
+            .as_ref()
+            .filter(|author| !author.name.is_empty());
+        let label =
+            named.map(
+                |author| match self.store.author_labels.get(author.key.as_str())? {
+                    Some(label) => Ok(label),
+                    None => self
+                        .store
+                        .author_labels
+                        .update(author.key.as_str(), |label| {
+                            label.unwrap_or_else(|| author.name.clone())
+                        }),
+                },
+            );
         let label = label.transpose()?;
-        let name = Name { video, author: label.as_deref(), number: naming.number, extension };
+        let name = Name {
+            video,
+            author: label.as_deref(),
+            number: naming.number,
+            extension,
+        };
         let template = Template::parse(&naming.template)?;
         let mut taken = self.taken.lock();
-        let path = template.place(&naming.root, &name, &|path| taken.contains(&folded(&naming.root, path)));
+        let path = template.place(&naming.root, &name, &|path| {
+            taken.contains(&folded(&naming.root, path))
+        });
         taken.insert(folded(&naming.root, &path));
         Ok(Placement {
             video: video.clone(),

@@ -29,7 +29,13 @@ impl Queue {
         let mut settings = self.context.live_settings.clone();
         loop {
             let rests = self.context.net.pacer.rests();
-            let deadlines = rests.iter().filter_map(|rest| if let Error::Resting { until, .. } = rest { Some(*until) } else { None });
+            let deadlines = rests.iter().filter_map(|rest| {
+                if let Error::Resting { until, .. } = rest {
+                    Some(*until)
+                } else {
+                    None
+                }
+            });
             let first_deadline: Option<Timestamp> = deadlines.min();
             tokio::select! {
                 () = self.changed.notified() => {}
@@ -59,7 +65,10 @@ impl Queue {
     pub(super) fn announce_endings(&self, state: &mut State) {
         let mut ended = Vec::new();
         for id in state.unreported.batches.clone() {
-            let has_ended = state.batches.get(&id).is_some_and(|batch| state.has_ended(batch));
+            let has_ended = state
+                .batches
+                .get(&id)
+                .is_some_and(|batch| state.has_ended(batch));
             if let Some(batch) = state.batches.get_mut(&id) {
                 let was_announced = std::mem::replace(&mut batch.announced, has_ended);
                 ended.extend((has_ended && !was_announced).then_some(id));
@@ -67,7 +76,9 @@ impl Queue {
         }
         for id in ended {
             log_failure(self.publish(state));
-            self.context.events.send(Event::BatchEnded { batch: Box::new(self.batch_view(state, &state.batches[&id])) });
+            self.context.events.send(Event::BatchEnded {
+                batch: Box::new(self.batch_view(state, &state.batches[&id])),
+            });
             self.context.back_up();
         }
     }
@@ -77,7 +88,13 @@ impl Queue {
         let mut changes = std::mem::take(&mut state.unreported);
         let mut marks = [Mark::Queued, Mark::Downloaded, Mark::None].map(|mark| (mark, Vec::new()));
         for video in changes.marks {
-            let index = if state.waiting.contains(&video) { 0 } else if self.context.store.history.contains(video.as_str())? { 1 } else { 2 };
+            let index = if state.waiting.contains(&video) {
+                0
+            } else if self.context.store.history.contains(video.as_str())? {
+                1
+            } else {
+                2
+            };
             marks[index].1.push(video);
         }
         for (mark, videos) in marks.into_iter().filter(|(_, videos)| !videos.is_empty()) {
@@ -85,19 +102,44 @@ impl Queue {
         }
 
         // What happens to one running batch changes the holds and the time left of the others.
-        let active = state.batches.values().filter(|batch| batch.may_run() && !state.has_ended(batch));
+        let active = state
+            .batches
+            .values()
+            .filter(|batch| batch.may_run() && !state.has_ended(batch));
         changes.batches.extend(active.map(|batch| batch.record.id));
-        changes.jobs.extend(state.running.iter().map(|(&job, running)| (running.batch, job)));
-        let batches: Vec<_> = changes.batches.iter().filter_map(|id| Some(self.batch_view(state, state.batches.get(id)?))).collect();
+        changes.jobs.extend(
+            state
+                .running
+                .iter()
+                .map(|(&job, running)| (running.batch, job)),
+        );
+        let batches: Vec<_> = changes
+            .batches
+            .iter()
+            .filter_map(|id| Some(self.batch_view(state, state.batches.get(id)?)))
+            .collect();
         let jobs = changes.jobs.iter().filter_map(|&(batch, job)| {
             let batch = state.batches.get(&batch)?;
             Some(self.job_view(state, batch, batch.job(job)?))
         });
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
-        let has_work = |state: &BatchState| matches!(state, BatchState::Running | BatchState::Held { cause: Error::Resting { .. } });
-        self.awake.set(batches.iter().any(|batch| has_work(&batch.state)));
+        let has_work = |state: &BatchState| {
+            matches!(
+                state,
+                BatchState::Running
+                    | BatchState::Held {
+                        cause: Error::Resting { .. }
+                    }
+            )
+        };
+        self.awake
+            .set(batches.iter().any(|batch| has_work(&batch.state)));
         if !batches.is_empty() || !changes.removed.is_empty() {
-            events.send(Event::Queue { batches, jobs, removed: changes.removed });
+            events.send(Event::Queue {
+                batches,
+                jobs,
+                removed: changes.removed,
+            });
         }
 
         let status = self.status_of(state);

@@ -21,45 +21,86 @@ const STRANDED_LIMIT: usize = 3;
 impl State {
     /// The hold that keeps back `batch`'s jobs at `site`, if any.
     pub(super) fn holds_on(&self, batch: &LiveBatch, site: &str) -> impl Iterator<Item = &Hold> {
-        scopes(batch, site).into_iter().filter_map(|scope| self.holds.get(&scope))
+        scopes(batch, site)
+            .into_iter()
+            .filter_map(|scope| self.holds.get(&scope))
     }
 
     /// The lowest in rank of the jobs that nothing keeps back.
     fn next_job(&self) -> Option<Job> {
-        let lanes = self.batches.values().filter(|batch| batch.may_run()).flat_map(|batch| {
-            let open = batch.lanes().filter(|(site, _)| self.holds_on(batch, site).all(|hold| hold.probe == Probe::Due));
-            open.map(move |(_, lane)| (batch, lane))
-        });
+        let lanes = self
+            .batches
+            .values()
+            .filter(|batch| batch.may_run())
+            .flat_map(|batch| {
+                let open = batch.lanes().filter(|(site, _)| {
+                    self.holds_on(batch, site)
+                        .all(|hold| hold.probe == Probe::Due)
+                });
+                open.map(move |(_, lane)| (batch, lane))
+            });
         // This passes over the running jobs, and over their twins in other batches.
-        let is_free = |job: &&Job| self.running.values().all(|running| running.video != job.video);
-        let heads = lanes.filter_map(|(batch, lane)| lane.iter().filter_map(|&(_, id)| batch.job(id)).find(is_free));
+        let is_free = |job: &&Job| {
+            self.running
+                .values()
+                .all(|running| running.video != job.video)
+        };
+        let heads = lanes.filter_map(|(batch, lane)| {
+            lane.iter()
+                .filter_map(|&(_, id)| batch.job(id))
+                .find(is_free)
+        });
         heads.min_by_key(|job| (job.rank, job.id)).cloned()
     }
 
     /// Forgets the holds that nothing is waiting behind any more.
     fn drop_idle_holds(&mut self) {
         let batches = self.batches.values().filter(|batch| batch.may_run());
-        let in_use = |scope: &Scope| batches.clone().any(|batch| batch.lanes().any(|(site, _)| scopes(batch, site).contains(scope)));
+        let in_use = |scope: &Scope| {
+            batches.clone().any(|batch| {
+                batch
+                    .lanes()
+                    .any(|(site, _)| scopes(batch, site).contains(scope))
+            })
+        };
         self.holds.retain(|scope, _| in_use(scope));
     }
 }
 
 fn scopes(batch: &LiveBatch, site: &str) -> [Scope; 2] {
-    [Scope::Folder(batch.record.folder.clone()), Scope::Site(site.into())]
+    [
+        Scope::Folder(batch.record.folder.clone()),
+        Scope::Site(site.into()),
+    ]
 }
 
 impl Queue {
     pub(super) fn start_jobs(self: &Arc<Self>, state: &mut State) {
         state.drop_idle_holds();
-        while !self.context.closing.is_cancelled() && state.running.len() < self.context.settings().jobs {
+        while !self.context.closing.is_cancelled()
+            && state.running.len() < self.context.settings().jobs
+        {
             let Some(job) = state.next_job() else { break };
             let batch = &state.batches[&job.batch];
             for scope in scopes(batch, &job.site) {
-                state.holds.entry(scope).and_modify(|hold| hold.probe = Probe::Running(job.id));
+                state
+                    .holds
+                    .entry(scope)
+                    .and_modify(|hold| hold.probe = Probe::Running(job.id));
             }
             let run = Run::new(self.clone(), &batch.record, job.clone());
             let (stop, progress) = (run.stop.clone(), run.progress.clone());
-            state.running.insert(job.id, Running { batch: job.batch, video: job.video, stop, progress, speed: 0.0, received: 0 });
+            state.running.insert(
+                job.id,
+                Running {
+                    batch: job.batch,
+                    video: job.video,
+                    stop,
+                    progress,
+                    speed: 0.0,
+                    received: 0,
+                },
+            );
             let queue = self.clone();
             self.context.tasks.spawn(async move {
                 let outcome = run.finish().await;
@@ -102,20 +143,38 @@ impl Queue {
     }
 
     /// Keeps back the jobs that would meet `cause` too, until it is worth trying one.
-    fn hold(self: &Arc<Self>, state: &mut State, job: &mut Job, cause: Error, media_host: Option<String>) -> Result<()> {
+    fn hold(
+        self: &Arc<Self>,
+        state: &mut State,
+        job: &mut Job,
+        cause: Error,
+        media_host: Option<String>,
+    ) -> Result<()> {
         let batch = state.batch(job.batch)?;
+        let is_media = media_host.is_some();
         // One dead media host must not stop the videos that are elsewhere.
-        let stranded = |host: &String| batch.lanes().find(|(site, _)| *site == host).map_or(0, |(_, lane)| lane.len());
+        let stranded = |host: &String| {
+            batch
+                .lanes()
+                .find(|(site, _)| *site == host)
+                .map_or(0, |(_, lane)| lane.len())
+        };
         if let Some(host) = media_host.filter(|host| stranded(host) < STRANDED_LIMIT) {
             job.site = host;
         }
         let scope = match cause {
-            Error::DiskFull { .. } | Error::FolderMissing { .. } => Scope::Folder(batch.record.folder.clone()),
+            Error::DiskFull { .. } | Error::FolderMissing { .. } => {
+                Scope::Folder(batch.record.folder.clone())
+            }
             _ => Scope::Site(job.site.clone()),
         };
         let (queue, held, awaited) = (self.clone(), scope.clone(), cause.clone());
         let timer = self.context.spawn(async move {
-            queue.context.wait_out(&awaited).await;
+            match &awaited {
+                // The pacer knows nothing of media hosts.
+                Error::Resting { until, .. } if is_media => queue.context.clock.until(*until).await,
+                cause => queue.context.wait_out(cause).await,
+            }
             queue.change(|state| match (state.holds.get_mut(&held), awaited) {
                 // The pacer makes the trial after a cool-down, so that needs no probe.
                 (_, Error::Resting { .. }) => drop(state.holds.remove(&held)),
@@ -123,7 +182,14 @@ impl Queue {
                 (None, _) => {}
             });
         });
-        state.holds.insert(scope, Hold { cause, probe: Probe::NotYet, _timer: timer.drop_guard() });
+        state.holds.insert(
+            scope,
+            Hold {
+                cause,
+                probe: Probe::NotYet,
+                _timer: timer.drop_guard(),
+            },
+        );
         Ok(())
     }
 }

@@ -136,11 +136,16 @@ impl State {
     }
 
     pub fn batch(&mut self, id: u64) -> Result<&mut LiveBatch> {
-        self.batches.get_mut(&id).ok_or_else(|| Error::not_found(format!("Batch {id}")))
+        self.batches
+            .get_mut(&id)
+            .ok_or_else(|| Error::not_found(format!("Batch {id}")))
     }
 
     pub fn job(&self, id: u64) -> Result<&Job> {
-        self.batches.values().find_map(|batch| batch.job(id)).ok_or_else(|| Error::not_found(format!("Job {id}")))
+        self.batches
+            .values()
+            .find_map(|batch| batch.job(id))
+            .ok_or_else(|| Error::not_found(format!("Job {id}")))
     }
 
     pub fn is_running(&self, batch: u64) -> bool {
@@ -154,7 +159,10 @@ impl State {
     pub fn add_batch(&mut self, record: Batch) -> Result<()> {
         self.store.batches.put(&id_key(record.id), &record)?;
         self.unreported.batches.insert(record.id);
-        self.batches.entry(record.id).or_insert(LiveBatch::new(record)).started = true;
+        self.batches
+            .entry(record.id)
+            .or_insert(LiveBatch::new(record))
+            .started = true;
         Ok(())
     }
 
@@ -178,7 +186,9 @@ impl State {
     }
 
     pub fn add_jobs(&mut self, jobs: Vec<(Job, Video)>) -> Result<()> {
-        self.store.job_videos.put_all(jobs.iter().map(|(job, video)| (id_key(job.id), video)))?;
+        self.store
+            .job_videos
+            .put_all(jobs.iter().map(|(job, video)| (id_key(job.id), video)))?;
         self.put_jobs(jobs.into_iter().map(|(job, _)| job).collect())
     }
 
@@ -193,12 +203,18 @@ impl State {
     pub fn put_jobs(&mut self, jobs: Vec<Job>) -> Result<()> {
         let stored = match &jobs[..] {
             [job] => self.store.jobs.put(&id_key(job.id), job),
-            jobs => self.store.jobs.put_all(jobs.iter().map(|job| (id_key(job.id), job))),
+            jobs => self
+                .store
+                .jobs
+                .put_all(jobs.iter().map(|job| (id_key(job.id), job))),
         };
         for job in jobs {
             self.unreported.batches.insert(job.batch);
             let (video, is_waiting) = (job.video.clone(), !job.state.is_final());
-            let was_waiting = self.batch(job.batch)?.put(job).is_some_and(|old| !old.state.is_final());
+            let was_waiting = self
+                .batch(job.batch)?
+                .put(job)
+                .is_some_and(|old| !old.state.is_final());
             match (was_waiting, is_waiting) {
                 (false, true) => self.waiting.add(&video),
                 (true, false) => self.waiting.remove(&video),

@@ -35,6 +35,8 @@ pub(crate) struct Batch {
     pub listed: Option<u64>,
     /// The followed author whose check made this batch.
     pub follow: Option<Key>,
+    /// The ticket of the order that made this batch.
+    pub ticket: Option<u64>,
 }
 
 /// Which of an author's videos a batch takes, and in what order.

@@ -20,22 +20,49 @@ async fn picked_videos_arrive_in_the_chosen_quality_with_one_ending() {
     order.videos = picked.iter().map(key_of).collect();
     (order.author, order.quality) = (Some(listing.view.author.key), Some(Quality::AtMost(720)));
     let mut events = rig.events();
-    let batch = rig.call::<Box<BatchView>>(Request::Download { order }).await.unwrap();
+    let batch = rig
+        .call::<Box<BatchView>>(Request::Download { order })
+        .await
+        .unwrap();
     let account = rig.ended(batch.id).await.account;
-    assert_eq!((account.saved, account.stated, account.listed), (3, Some(30), Some(30)));
+    assert_eq!(
+        (account.saved, account.stated, account.listed),
+        (3, Some(30), Some(30))
+    );
 
     for video in &picked {
-        let day = video.published.to_zoned(jiff::tz::offset(8).to_time_zone()).date();
-        let file = rig.output().join(format!("围棋课堂/{day} {} [{}].mp4", video.title, video.id));
+        let day = video
+            .published
+            .to_zoned(jiff::tz::offset(8).to_time_zone())
+            .date();
+        let file = rig
+            .output()
+            .join(format!("围棋课堂/{day} {} [{}].mp4", video.title, video.id));
         assert!(fs::read(&file).unwrap() == rig.site.media_at(&video.id, 720));
-        assert_eq!(jiff::Timestamp::try_from(file.metadata().unwrap().modified().unwrap()).unwrap().as_second(), video.published.as_second());
+        assert_eq!(
+            jiff::Timestamp::try_from(file.metadata().unwrap().modified().unwrap())
+                .unwrap()
+                .as_second(),
+            video.published.as_second()
+        );
     }
-    let resolved: Vec<_> = rig.site.site_requests().into_iter().filter_map(|request| request.video).collect();
+    let resolved: Vec<_> = rig
+        .site
+        .site_requests()
+        .into_iter()
+        .filter_map(|request| request.video)
+        .collect();
     assert_eq!(resolved, picked.map(|video| video.id), "in the order given");
-    let endings = std::iter::from_fn(|| events.try_recv().ok()).filter(|event| matches!(event, Event::BatchEnded { .. }));
+    let endings = std::iter::from_fn(|| events.try_recv().ok())
+        .filter(|event| matches!(event, Event::BatchEnded { .. }));
     assert_eq!(endings.count(), 1);
     let rows = rig.open(&author.link(), Cached).await.unwrap().rows;
-    assert_eq!(rows.iter().filter(|row| row.mark == Mark::Downloaded).count(), 3);
+    assert_eq!(
+        rows.iter()
+            .filter(|row| row.mark == Mark::Downloaded)
+            .count(),
+        3
+    );
 }
 
 #[tokio::test]
@@ -48,9 +75,16 @@ async fn nothing_downloads_again_after_a_rename_a_new_template_or_a_cleared_list
     author.rename("新名字");
     author.publish(1);
     rig.clock.advance(20 * HOUR);
-    let batch = rig.order(&author.link(), |order| order.template = Some("{author}/{title} [{id}].{ext}".into())).await;
+    let batch = rig
+        .order(&author.link(), |order| {
+            order.template = Some("{author}/{title} [{id}].{ext}".into())
+        })
+        .await;
     let account = rig.ended(batch).await.account;
-    assert_eq!((account.saved, account.skipped, rig.site.count(Kind::Media)), (1, 5, 6));
+    assert_eq!(
+        (account.saved, account.skipped, rig.site.count(Kind::Media)),
+        (1, 5, 6)
+    );
     rig.assert_saved(&author.videos());
     assert!(rig.files().keys().all(|path| path.starts_with("旧名字/")));
 }
@@ -62,18 +96,41 @@ async fn again_downloads_a_second_copy_and_overwrites_nothing() {
     rig.get(&video.link).await;
     let old = rig.site.media(&video.id);
     rig.site.edit(&video.id, |video| video.revision += 1);
-    assert_eq!(rig.ended(rig.order(&video.link, |order| order.again = true).await).await.account.saved, 1);
+    assert_eq!(
+        rig.ended(rig.order(&video.link, |order| order.again = true).await)
+            .await
+            .account
+            .saved,
+        1
+    );
     let contents: Vec<_> = rig.files().into_values().collect();
-    assert!(contents.len() == 2 && contents.contains(&old) && contents.contains(&rig.site.media(&video.id)));
+    assert!(
+        contents.len() == 2
+            && contents.contains(&old)
+            && contents.contains(&rig.site.media(&video.id))
+    );
 }
 
 #[tokio::test]
 async fn a_video_in_two_batches_is_downloaded_once() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 2, 0);
-    let batches = [rig.order(&author.link(), |_| ()).await, rig.order(&author.link(), |_| ()).await];
-    let (one, other) = (rig.ended(batches[0]).await.account, rig.ended(batches[1]).await.account);
-    assert_eq!((one.saved + other.saved, one.skipped + other.skipped, rig.site.count(Kind::Media)), (2, 2, 2));
+    let batches = [
+        rig.order(&author.link(), |_| ()).await,
+        rig.order(&author.link(), |_| ()).await,
+    ];
+    let (one, other) = (
+        rig.ended(batches[0]).await.account,
+        rig.ended(batches[1]).await.account,
+    );
+    assert_eq!(
+        (
+            one.saved + other.saved,
+            one.skipped + other.skipped,
+            rig.site.count(Kind::Media)
+        ),
+        (2, 2, 2)
+    );
     rig.assert_saved(&author.videos());
 }
 
@@ -86,10 +143,20 @@ async fn videos_with_one_title_are_all_saved_beside_a_file_of_the_users() {
     }
     fs::create_dir(rig.output()).unwrap();
     fs::write(rig.output().join("Lesson.mp4"), "mine").unwrap();
-    rig.ended(rig.order(&author.link(), |order| order.template = Some("{title}.{ext}".into())).await).await;
+    rig.ended(
+        rig.order(&author.link(), |order| {
+            order.template = Some("{title}.{ext}".into())
+        })
+        .await,
+    )
+    .await;
     let files = rig.files();
     assert_eq!((files.len(), &files["Lesson.mp4"][..]), (4, &b"mine"[..]));
-    assert!(author.videos().iter().all(|video| files.values().any(|content| *content == rig.site.media(&video.id))));
+    assert!(author.videos().iter().all(|video| {
+        files
+            .values()
+            .any(|content| *content == rig.site.media(&video.id))
+    }));
 }
 
 #[tokio::test]
@@ -99,21 +166,47 @@ async fn the_account_tells_each_kind_of_failure_and_retry_leaves_out_the_hopeles
     let videos = author.videos();
     rig.get(&videos[0].link).await;
     rig.site.edit(&videos[1].id, |video| video.paid = true);
-    for (video, fault) in videos[2..].iter().zip([VideoFault::Gone, VideoFault::MediaMissing, VideoFault::MediaHtml]) {
+    for (video, fault) in videos[2..].iter().zip([
+        VideoFault::Gone,
+        VideoFault::MediaMissing,
+        VideoFault::MediaHtml,
+    ]) {
         rig.site.edit(&video.id, |video| video.fault = Some(fault));
     }
     let batch = rig.get(&author.link()).await;
     let account = &batch.account;
-    assert_eq!((account.stated, account.listed, account.total), (Some(8), Some(8), 8));
-    assert_eq!([account.saved, account.skipped, account.paid, account.removed, account.failed], [3, 1, 1, 1, 2]);
+    assert_eq!(
+        (account.stated, account.listed, account.total),
+        (Some(8), Some(8), 8)
+    );
+    assert_eq!(
+        [
+            account.saved,
+            account.skipped,
+            account.paid,
+            account.removed,
+            account.failed
+        ],
+        [3, 1, 1, 1, 2]
+    );
     assert_eq!(rig.files().len(), 4, "a failure leaves nothing behind");
 
-    videos.iter().for_each(|video| rig.site.edit(&video.id, |video| video.fault = None));
+    videos
+        .iter()
+        .for_each(|video| rig.site.edit(&video.id, |video| video.fault = None));
     rig.control(Target::All, Action::Retry).await;
     let account = rig.ended(batch.id).await.account;
-    assert_eq!([account.saved, account.paid, account.removed, account.failed], [5, 1, 1, 0]);
+    assert_eq!(
+        [account.saved, account.paid, account.removed, account.failed],
+        [5, 1, 1, 0]
+    );
     let removed = &rig.jobs(batch.id).await[2];
-    assert_eq!(removed.state, JobState::Failed { error: Error::Removed });
+    assert_eq!(
+        removed.state,
+        JobState::Failed {
+            error: Error::Removed
+        }
+    );
     rig.control(Target::Job(removed.id), Action::Retry).await;
     assert_eq!(rig.ended(batch.id).await.account.saved, 6);
 }
@@ -123,11 +216,19 @@ async fn a_limit_takes_the_newest_not_yet_downloaded_and_reads_only_the_pages_fo
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 600, 200);
     for taken in [5, 10] {
-        let batch = rig.ended(rig.order(&author.link(), |order| order.limit = Some(5)).await).await;
+        let batch = rig
+            .ended(
+                rig.order(&author.link(), |order| order.limit = Some(5))
+                    .await,
+            )
+            .await;
         assert_eq!((batch.account.total, batch.problems), (5, vec![]));
         rig.assert_saved(&author.videos()[..taken]);
     }
-    assert_eq!(rig.site.count(Kind::AuthorPage) + rig.site.count(Kind::List), 2);
+    assert_eq!(
+        rig.site.count(Kind::AuthorPage) + rig.site.count(Kind::List),
+        2
+    );
 }
 
 #[tokio::test]
@@ -136,10 +237,18 @@ async fn filters_choose_videos_and_since_stops_the_listing() {
     let author = rig.site.add_author("作者", 300, 0);
     let videos = author.videos();
     for index in [2, 30, 200] {
-        rig.site.edit(&videos[index].id, |video| video.title = "Go 死活题".into());
+        rig.site
+            .edit(&videos[index].id, |video| video.title = "Go 死活题".into());
     }
-    let since = videos[50].published.to_zoned(jiff::tz::TimeZone::UTC).date();
-    let batch = rig.order(&author.link(), |order| (order.filter.text, order.filter.since) = (Some("go 死活".into()), Some(since))).await;
+    let since = videos[50]
+        .published
+        .to_zoned(jiff::tz::TimeZone::UTC)
+        .date();
+    let batch = rig
+        .order(&author.link(), |order| {
+            (order.filter.text, order.filter.since) = (Some("go 死活".into()), Some(since))
+        })
+        .await;
     rig.ended(batch).await;
     rig.assert_saved(&[videos[2].clone(), videos[30].clone()]);
     assert!(rig.site.count(Kind::List) <= 4);
@@ -151,19 +260,36 @@ async fn a_course_is_numbered_in_title_order_and_later_lessons_continue_the_numb
     let author = rig.site.add_author("作者", 4, 0);
     let get_in_order = async || {
         let adjust = |order: &mut Order| {
-            (order.number, order.sort, order.template) = (true, Some(Sort::Title), Some("{title}.{ext}".into()));
+            (order.number, order.sort, order.template) =
+                (true, Some(Sort::Title), Some("{title}.{ext}".into()));
             order.freshness = Refresh;
         };
         rig.ended(rig.order(&author.link(), adjust).await).await
     };
-    for (video, title) in author.videos().iter().zip(["第2课", "第十二课 下", "第10课", "第十二课 上"]) {
+    for (video, title) in
+        author
+            .videos()
+            .iter()
+            .zip(["第2课", "第十二课 下", "第10课", "第十二课 上"])
+    {
         rig.site.edit(&video.id, |video| video.title = title.into());
     }
     get_in_order().await;
-    rig.site.edit(&author.publish(1)[0].id, |video| video.title = "第13课".into());
+    rig.site.edit(&author.publish(1)[0].id, |video| {
+        video.title = "第13课".into()
+    });
     get_in_order().await;
     let names: Vec<_> = rig.files().into_keys().collect();
-    assert_eq!(names, ["001 第2课.mp4", "002 第10课.mp4", "003 第十二课 上.mp4", "004 第十二课 下.mp4", "005 第13课.mp4"]);
+    assert_eq!(
+        names,
+        [
+            "001 第2课.mp4",
+            "002 第10课.mp4",
+            "003 第十二课 上.mp4",
+            "004 第十二课 下.mp4",
+            "005 第13课.mp4"
+        ]
+    );
 }
 
 #[tokio::test]
@@ -171,9 +297,28 @@ async fn one_bad_link_or_doubtful_listing_does_not_stop_the_others() {
     let rig = Rig::new().await;
     let [doubtful, other] = ["甲", "乙"].map(|name| rig.site.add_author(name, 3, 0));
     doubtful.state_count(50);
-    let batch = rig.order("1234567890123456", |order| order.links.extend([doubtful.link(), other.videos()[0].link.clone()])).await;
+    let batch = rig
+        .order("1234567890123456", |order| {
+            order
+                .links
+                .extend([doubtful.link(), other.videos()[0].link.clone()])
+        })
+        .await;
     let batch = rig.ended(batch).await;
-    let errors: Vec<_> = batch.problems.into_iter().map(|problem| problem.error).collect();
-    assert_eq!(errors, [Error::UnknownAuthor, Error::DoubtfulListing { listed: 3, stated: Some(50) }]);
+    let errors: Vec<_> = batch
+        .problems
+        .into_iter()
+        .map(|problem| problem.error)
+        .collect();
+    assert_eq!(
+        errors,
+        [
+            Error::UnknownAuthor,
+            Error::DoubtfulListing {
+                listed: 3,
+                stated: Some(50)
+            }
+        ]
+    );
     assert_eq!(batch.account.saved, 4);
 }

@@ -10,7 +10,12 @@ use crate::support::{Rig, eventually};
 async fn follow(rig: &Rig, author: &Author, adjust: impl FnOnce(&mut FollowOptions)) -> FollowView {
     let mut options = Box::default();
     adjust(&mut options);
-    *rig.call::<Box<FollowView>>(Request::Follow { link: author.link(), options }).await.unwrap()
+    *rig.call::<Box<FollowView>>(Request::Follow {
+        link: author.link(),
+        options,
+    })
+    .await
+    .unwrap()
 }
 
 /// Checks everyone, and waits for the downloads.
@@ -32,7 +37,10 @@ async fn only_what_is_published_later_is_fetched_and_a_pinned_old_video_is_not_n
     let author = rig.site.add_author("作者", 300, 100);
     let old = author.videos();
     follow(&rig, &author, |_| ()).await;
-    assert_eq!((sync(&rig).await.found, rig.site.site_requests().len()), (0, 4));
+    assert_eq!(
+        (sync(&rig).await.found, rig.site.site_requests().len()),
+        (0, 4)
+    );
 
     rig.site.edit(&old[250].id, |video| video.pinned = true);
     let new = [author.publish(3), author.publish_short(2)].concat();
@@ -48,7 +56,9 @@ async fn many_new_videos_are_found_even_after_the_cache_is_cleared_and_heads_are
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 200, 0);
     follow(&rig, &author, |_| ()).await;
-    author.videos()[..3].iter().for_each(|video| rig.site.edit(&video.id, |video| video.removed = true));
+    author.videos()[..3]
+        .iter()
+        .for_each(|video| rig.site.edit(&video.id, |video| video.removed = true));
     rig.clock.advance(48 * HOUR);
     let new = author.publish(45);
     rig.send(Request::ClearCache).await.unwrap();
@@ -73,12 +83,18 @@ async fn all_takes_the_older_videos_too_within_the_filter_and_folder() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 40, 0);
     let mut wanted = vec![author.videos()[35].clone()];
-    rig.site.edit(&wanted[0].id, |video| video.title = "定式 一".into());
+    rig.site
+        .edit(&wanted[0].id, |video| video.title = "定式 一".into());
     let folder = rig.output().join("定式");
-    follow(&rig, &author, |options| (options.all, options.filter.text, options.folder) = (true, Some("定式".into()), Some(folder))).await;
+    follow(&rig, &author, |options| {
+        (options.all, options.filter.text, options.folder) =
+            (true, Some("定式".into()), Some(folder))
+    })
+    .await;
     sync(&rig).await;
     wanted.push(author.publish(2).remove(0));
-    rig.site.edit(&wanted[1].id, |video| video.title = "定式 二".into());
+    rig.site
+        .edit(&wanted[1].id, |video| video.title = "定式 二".into());
     sync(&rig).await;
     rig.assert_saved(&wanted);
     assert!(rig.files().keys().all(|path| path.starts_with("定式/")));
@@ -88,11 +104,22 @@ async fn all_takes_the_older_videos_too_within_the_filter_and_folder() {
 async fn mark_only_marks_new_videos_until_they_are_seen() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 10, 0);
-    let key = follow(&rig, &author, |options| options.mark_only = true).await.author.key;
+    let key = follow(&rig, &author, |options| options.mark_only = true)
+        .await
+        .author
+        .key;
     let new = author.publish(2);
     assert_eq!(sync(&rig).await.batches, [0u64; 0]);
     assert_eq!(follows(&rig).await[0].new, keys_of(&new));
-    assert_eq!(rig.listing(&key).await.rows.iter().filter(|row| row.new).count(), 2);
+    assert_eq!(
+        rig.listing(&key)
+            .await
+            .rows
+            .iter()
+            .filter(|row| row.new)
+            .count(),
+        2
+    );
     rig.send(Request::MarkSeen { author: key }).await.unwrap();
     sync(&rig).await;
     assert_eq!(follows(&rig).await[0].new, []);
@@ -104,7 +131,9 @@ async fn sync_retries_earlier_failures() {
     let author = rig.site.add_author("作者", 10, 0);
     follow(&rig, &author, |_| ()).await;
     let new = author.publish(1);
-    rig.site.edit(&new[0].id, |video| video.fault = Some(VideoFault::MediaMissing));
+    rig.site.edit(&new[0].id, |video| {
+        video.fault = Some(VideoFault::MediaMissing)
+    });
     sync(&rig).await;
     rig.assert_saved(&[]);
     rig.site.edit(&new[0].id, |video| video.fault = None);
@@ -119,17 +148,37 @@ async fn a_refused_sync_records_the_error_and_the_next_begins_with_the_longest_u
     for author in &authors {
         follow(&rig, author, |_| ()).await;
     }
-    rig.site.refuse(reelkeep_site::Ban::new(Refusal::Slider).after(2));
+    rig.site
+        .refuse(reelkeep_site::Ban::new(Refusal::Slider).after(2));
     assert_eq!(sync(&rig).await.checked, 1);
-    let errors: Vec<_> = follows(&rig).await.into_iter().map(|follow| follow.last_error).collect();
-    assert!(matches!(errors[..], [None, Some(Error::Resting { .. }), Some(Error::Resting { .. })]));
+    let errors: Vec<_> = follows(&rig)
+        .await
+        .into_iter()
+        .map(|follow| follow.last_error)
+        .collect();
+    assert!(matches!(
+        errors[..],
+        [
+            None,
+            Some(Error::Resting { .. }),
+            Some(Error::Resting { .. })
+        ]
+    ));
 
     rig.site.lift();
     rig.clock.advance(HOUR);
     rig.site.clear_requests();
     assert_eq!(sync(&rig).await.problems, []);
-    let pages = rig.site.requests().into_iter().filter(|request| request.kind == Kind::AuthorPage);
-    assert!(pages.map(|request| request.path).eq([1, 2, 0].map(|index| format!("/author/{}", authors[index].id()))));
+    let pages = rig
+        .site
+        .requests()
+        .into_iter()
+        .filter(|request| request.kind == Kind::AuthorPage);
+    assert!(
+        pages
+            .map(|request| request.path)
+            .eq([1, 2, 0].map(|index| format!("/author/{}", authors[index].id())))
+    );
 }
 
 #[tokio::test]
@@ -137,8 +186,12 @@ async fn a_silent_block_is_no_successful_check() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 100, 30);
     follow(&rig, &author, |_| ()).await;
-    rig.site.set(|behaviour| behaviour.lists_end_after = Some(0));
-    assert!(matches!(sync(&rig).await.problems[0].error, Error::DoubtfulListing { .. }));
+    rig.site
+        .set(|behaviour| behaviour.lists_end_after = Some(0));
+    assert!(matches!(
+        sync(&rig).await.problems[0].error,
+        Error::DoubtfulListing { .. }
+    ));
 }
 
 #[tokio::test]
@@ -165,8 +218,15 @@ async fn an_unfollowed_author_is_left_alone_and_a_video_cannot_be_followed() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 3, 0);
     follow(&rig, &author, |_| ()).await;
-    rig.send(Request::Unfollow { link: author.id() }).await.unwrap();
+    rig.send(Request::Unfollow { link: author.id() })
+        .await
+        .unwrap();
     assert_eq!(sync(&rig).await.checked, 0);
-    let of_video = rig.send(Request::Follow { link: author.videos()[0].link.clone(), options: Default::default() }).await;
+    let of_video = rig
+        .send(Request::Follow {
+            link: author.videos()[0].link.clone(),
+            options: Default::default(),
+        })
+        .await;
     assert_eq!(of_video.unwrap_err(), Error::NotAnAuthor);
 }

@@ -14,11 +14,29 @@ async fn the_first_rows_come_after_one_request() {
     let author = rig.site.add_author("围棋课堂", 100, 30);
     rig.site.break_route(Kind::List, RouteFault::Held);
     let first = rig.open(&author.link(), Cached).await.unwrap();
-    assert_eq!((first.rows.len(), first.view.state), (16, ListingState::Reading));
-    assert_eq!((first.view.author.name.as_str(), first.view.author.stated), ("围棋课堂", Some(130)));
-    assert_eq!(rig.site.site_requests().iter().filter(|request| request.kind != Kind::List).count(), 1);
+    assert_eq!(
+        (first.rows.len(), first.view.state),
+        (16, ListingState::Reading)
+    );
+    assert_eq!(
+        (first.view.author.name.as_str(), first.view.author.stated),
+        ("围棋课堂", Some(130))
+    );
+    assert_eq!(
+        rig.site
+            .site_requests()
+            .iter()
+            .filter(|request| request.kind != Kind::List)
+            .count(),
+        1
+    );
     let video = &first.rows[0].video;
-    assert!(video.cover.is_some() && video.published.is_some() && video.duration.is_some() && video.plays.is_some());
+    assert!(
+        video.cover.is_some()
+            && video.published.is_some()
+            && video.duration.is_some()
+            && video.plays.is_some()
+    );
 }
 
 #[tokio::test]
@@ -32,18 +50,25 @@ async fn both_lists_are_read_without_repeats_in_few_requests() {
         assert_eq!(listed_keys(&listing), keys_of(&author.videos()));
         assert_eq!(listing.view.listed, (ordinary + short) as u64);
         let allowed = (ordinary + short.min(2)).div_ceil(20) + short.div_ceil(20) + 2;
-        assert!(rig.site.site_requests().len() <= allowed, "{ordinary} and {short}");
+        assert!(
+            rig.site.site_requests().len() <= allowed,
+            "{ordinary} and {short}"
+        );
     }
 }
 
 #[tokio::test]
 async fn the_cookie_is_fetched_once_if_the_author_page_sets_none_and_is_kept() {
     let mut rig = Rig::new().await;
-    rig.site.set(|behaviour| behaviour.author_page_sets_cookie = false);
+    rig.site
+        .set(|behaviour| behaviour.author_page_sets_cookie = false);
     let author = rig.site.add_author("作者", 50, 5);
     rig.list(&author.link(), Cached).await;
     rig.restart().await;
-    assert_eq!(rig.list(&author.link(), Full).await.view.state, ListingState::Complete);
+    assert_eq!(
+        rig.list(&author.link(), Full).await.view.state,
+        ListingState::Complete
+    );
     assert_eq!(rig.site.count(Kind::Home), 1);
     assert!(rig.site.requests().iter().all(|request| !request.refused));
 }
@@ -57,9 +82,19 @@ async fn a_fresh_listing_costs_no_request_even_after_a_restart() {
     rig.restart().await;
     rig.clock.advance(29 * MINUTE);
     let again = rig.open(&author.id(), Cached).await.unwrap();
-    assert_eq!((again.rows.len(), again.view.state), (80, ListingState::Complete));
+    assert_eq!(
+        (again.rows.len(), again.view.state),
+        (80, ListingState::Complete)
+    );
     let stats: Stats = rig.call(Request::Stats).await.unwrap();
-    assert_eq!((rig.site.site_requests().len() as u64, stats.requests_made, stats.requests_saved), (made, made, made));
+    assert_eq!(
+        (
+            rig.site.site_requests().len() as u64,
+            stats.requests_made,
+            stats.requests_saved
+        ),
+        (made, made, made)
+    );
 }
 
 #[tokio::test]
@@ -71,7 +106,10 @@ async fn a_stale_listing_shows_at_once_and_is_refreshed_behind() {
     author.publish(2);
     rig.site.break_route(Kind::List, RouteFault::Held);
     let stale = rig.open(&author.link(), Cached).await.unwrap();
-    assert_eq!((stale.rows.len(), &stale.view.state), (80, &ListingState::Reading));
+    assert_eq!(
+        (stale.rows.len(), &stale.view.state),
+        (80, &ListingState::Reading)
+    );
     assert_eq!(stale.view.fetched_at, before.view.fetched_at);
     rig.site.mend_route(Kind::List);
     assert_eq!(rig.list(&author.link(), Cached).await.rows.len(), 82);
@@ -82,17 +120,32 @@ async fn refresh_finds_ten_new_videos_behind_a_pinned_one_in_three_requests() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 500, 100);
     rig.list(&author.link(), Cached).await;
-    let old = author.videos().into_iter().rfind(|video| video.ordinary).unwrap();
+    let old = author
+        .videos()
+        .into_iter()
+        .rfind(|video| video.ordinary)
+        .unwrap();
     rig.site.edit(&old.id, |video| video.pinned = true);
-    for (freshness, age, ordinary) in [(Refresh, MINUTE, 10), (Cached, HOUR, 7), (Cached, 20 * HOUR, 0)] {
+    for (freshness, age, ordinary) in [
+        (Refresh, MINUTE, 10),
+        (Cached, HOUR, 7),
+        (Cached, 20 * HOUR, 0),
+    ] {
         rig.clock.advance(age);
         author.publish(ordinary);
         author.publish_short(10 - ordinary);
         rig.site.clear_requests();
         let listing = rig.list(&author.link(), freshness).await;
         assert_eq!(listed_keys(&listing), keys_of(&author.videos()));
-        assert!(rig.site.site_requests().len() <= 3, "{:?}", rig.site.site_requests());
-        assert_eq!(listing.rows.last().unwrap().video.key, key_of(author.videos().last().unwrap()));
+        assert!(
+            rig.site.site_requests().len() <= 3,
+            "{:?}",
+            rig.site.site_requests()
+        );
+        assert_eq!(
+            listing.rows.last().unwrap().video.key,
+            key_of(author.videos().last().unwrap())
+        );
     }
 }
 
@@ -104,7 +157,10 @@ async fn no_cache_refreshes_every_time() {
     author.publish(1);
     author.rename("新名字");
     let listing = rig.list(&author.link(), Cached).await;
-    assert_eq!((listing.rows.len(), listing.view.author.name.as_str()), (31, "新名字"));
+    assert_eq!(
+        (listing.rows.len(), listing.view.author.name.as_str()),
+        (31, "新名字")
+    );
 }
 
 #[tokio::test]
@@ -116,7 +172,12 @@ async fn only_a_full_scan_marks_removed_videos() {
     rig.site.edit(&gone.id, |video| video.removed = true);
     assert_eq!(rig.list(&author.link(), Refresh).await.view.listed, 90);
     let full = rig.list(&author.link(), Full).await;
-    let removed: Vec<_> = full.rows.iter().filter(|row| row.removed).map(|row| row.video.key.clone()).collect();
+    let removed: Vec<_> = full
+        .rows
+        .iter()
+        .filter(|row| row.removed)
+        .map(|row| row.video.key.clone())
+        .collect();
     assert_eq!((removed, full.view.listed), (vec![key_of(&gone)], 89));
 }
 
@@ -124,7 +185,13 @@ async fn only_a_full_scan_marks_removed_videos() {
 async fn cut_short(rig: &mut Rig, link: &str, requests: usize) -> Key {
     rig.site.refuse(Ban::new(Refusal::Slider).after(requests));
     let author = rig.open(link, Refresh).await.unwrap().view.author.key;
-    let is_waiting = async || matches!(rig.listing(&author).await.view.state, ListingState::Waiting { .. }).then_some(());
+    let is_waiting = async || {
+        matches!(
+            rig.listing(&author).await.view.state,
+            ListingState::Waiting { .. }
+        )
+        .then_some(())
+    };
     eventually("the refusal", is_waiting).await;
     rig.restart().await;
     rig.site.lift();
@@ -138,10 +205,20 @@ async fn a_scan_that_was_cut_short_goes_on_from_its_cursor() {
     let author = rig.site.add_author("作者", 216, 0);
     let key = cut_short(&mut rig, &author.link(), 7).await;
     let partial = rig.listing(&key).await;
-    assert_eq!((partial.view.state, partial.rows.len()), (ListingState::Partial, 116));
+    assert_eq!(
+        (partial.view.state, partial.rows.len()),
+        (ListingState::Partial, 116)
+    );
     rig.site.clear_requests();
-    assert_eq!(listed_keys(&rig.list(&author.link(), Cached).await), keys_of(&author.videos()));
-    assert_eq!(rig.site.site_requests().len(), 1 + 5, "the trial, and the five pages that were left");
+    assert_eq!(
+        listed_keys(&rig.list(&author.link(), Cached).await),
+        keys_of(&author.videos())
+    );
+    assert_eq!(
+        rig.site.site_requests().len(),
+        1 + 5,
+        "the trial, and the five pages that were left"
+    );
 }
 
 #[tokio::test]
@@ -164,25 +241,45 @@ async fn a_stopped_listing_is_partial_and_not_doubtful() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 200, 0);
     rig.site.break_route(Kind::List, RouteFault::Held);
-    let key = rig.open(&author.link(), Cached).await.unwrap().view.author.key;
-    rig.send(Request::StopListing { author: key.clone() }).await.unwrap();
-    let stopped = async || Some(rig.listing(&key).await.view.state).filter(|state| !state.is_active());
+    let key = rig
+        .open(&author.link(), Cached)
+        .await
+        .unwrap()
+        .view
+        .author
+        .key;
+    rig.send(Request::StopListing {
+        author: key.clone(),
+    })
+    .await
+    .unwrap();
+    let stopped =
+        async || Some(rig.listing(&key).await.view.state).filter(|state| !state.is_active());
     assert_eq!(eventually("the stop", stopped).await, ListingState::Partial);
     rig.site.mend_route(Kind::List);
     assert_eq!(rig.list(&author.link(), Cached).await.rows.len(), 200);
 }
 
 fn doubtful(listed: u64, stated: u64) -> ListingState {
-    ListingState::Failed { error: Error::DoubtfulListing { listed, stated: Some(stated) } }
+    ListingState::Failed {
+        error: Error::DoubtfulListing {
+            listed,
+            stated: Some(stated),
+        },
+    }
 }
 
 #[tokio::test]
 async fn a_repeating_cursor_stops_the_listing_and_keeps_its_rows() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 80, 0);
-    rig.site.set(|behaviour| behaviour.cursor_repeats_after = Some(50));
+    rig.site
+        .set(|behaviour| behaviour.cursor_repeats_after = Some(50));
     let listing = rig.list(&author.link(), Cached).await;
-    assert_eq!((listing.view.state, listing.rows.len()), (doubtful(76, 80), 76));
+    assert_eq!(
+        (listing.view.state, listing.rows.len()),
+        (doubtful(76, 80), 76)
+    );
     assert_eq!(rig.site.site_requests().len(), 5);
 }
 
@@ -192,7 +289,10 @@ async fn a_few_less_than_stated_is_complete_with_both_numbers() {
     let author = rig.site.add_author("作者", 200, 30);
     author.state_count(235);
     let view = rig.list(&author.link(), Cached).await.view;
-    assert_eq!((view.state, view.listed, view.author.stated), (ListingState::Complete, 230, Some(235)));
+    assert_eq!(
+        (view.state, view.listed, view.author.stated),
+        (ListingState::Complete, 230, Some(235))
+    );
 }
 
 #[tokio::test]
@@ -200,11 +300,24 @@ async fn far_less_than_stated_is_doubtful_until_it_comes_twice() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 50, 0);
     author.state_count(100);
-    assert_eq!(rig.list(&author.link(), Cached).await.view.state, doubtful(50, 100));
+    assert_eq!(
+        rig.list(&author.link(), Cached).await.view.state,
+        doubtful(50, 100)
+    );
     let first = rig.site.site_requests().len();
-    assert_eq!(rig.list(&author.link(), Cached).await.view.state, ListingState::Complete);
-    assert_eq!(rig.site.site_requests().len(), 2 * first, "everything is read once more");
-    assert_eq!(rig.list(&author.link(), Refresh).await.view.state, ListingState::Complete);
+    assert_eq!(
+        rig.list(&author.link(), Cached).await.view.state,
+        ListingState::Complete
+    );
+    assert_eq!(
+        rig.site.site_requests().len(),
+        2 * first,
+        "everything is read once more"
+    );
+    assert_eq!(
+        rig.list(&author.link(), Refresh).await.view.state,
+        ListingState::Complete
+    );
 }
 
 #[tokio::test]
@@ -212,24 +325,42 @@ async fn a_silent_block_is_doubtful_every_time_starts_no_cool_down_and_removes_n
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 50, 5);
     rig.list(&author.link(), Cached).await;
-    rig.site.set(|behaviour| behaviour.lists_end_after = Some(0));
+    rig.site
+        .set(|behaviour| behaviour.lists_end_after = Some(0));
     for _ in 0..3 {
         let listing = rig.list(&author.link(), Refresh).await;
-        assert!(matches!(listing.view.state, ListingState::Failed { error: Error::DoubtfulListing { .. } }), "{:?}", listing.view);
+        assert!(
+            matches!(
+                listing.view.state,
+                ListingState::Failed {
+                    error: Error::DoubtfulListing { .. }
+                }
+            ),
+            "{:?}",
+            listing.view
+        );
         assert_eq!(listed_keys(&listing).len(), 55);
     }
     assert_eq!(rig.status().await.holds, []);
     rig.site.set(|behaviour| behaviour.lists_end_after = None);
-    assert_eq!(rig.list(&author.link(), Cached).await.view.state, ListingState::Complete);
+    assert_eq!(
+        rig.list(&author.link(), Cached).await.view.state,
+        ListingState::Complete
+    );
 }
 
 #[tokio::test]
 async fn a_malformed_item_is_counted_and_the_rest_go_on() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 60, 0);
-    rig.site.edit(&author.videos()[30].id, |video| video.fault = Some(VideoFault::Malformed));
+    rig.site.edit(&author.videos()[30].id, |video| {
+        video.fault = Some(VideoFault::Malformed)
+    });
     let view = rig.list(&author.link(), Cached).await.view;
-    assert_eq!((view.state, view.listed, view.unreadable), (ListingState::Complete, 59, 1));
+    assert_eq!(
+        (view.state, view.listed, view.unreadable),
+        (ListingState::Complete, 59, 1)
+    );
 }
 
 #[tokio::test]
@@ -238,9 +369,24 @@ async fn a_video_link_gives_that_video_and_offers_its_author() {
     let author = rig.site.add_author("作者", 5, 0);
     for video in author.videos() {
         let link = format!("看这个：{}，很好", rig.site.short_link(&video.link));
-        let Opened::Video { row } = rig.call(Request::Open { link, freshness: Cached }).await.unwrap() else { panic!("no video") };
-        assert_eq!((row.video.key.clone(), &row.video.title), (key_of(&video), &video.title));
-        assert_eq!(row.video.author.unwrap().url.unwrap().as_str(), author.link());
+        let Opened::Video { row } = rig
+            .call(Request::Open {
+                link,
+                freshness: Cached,
+            })
+            .await
+            .unwrap()
+        else {
+            panic!("no video")
+        };
+        assert_eq!(
+            (row.video.key.clone(), &row.video.title),
+            (key_of(&video), &video.title)
+        );
+        assert_eq!(
+            row.video.author.unwrap().url.unwrap().as_str(),
+            author.link()
+        );
     }
 }
 
@@ -248,15 +394,32 @@ async fn a_video_link_gives_that_video_and_offers_its_author() {
 async fn each_failure_to_open_has_its_own_error() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 40, 0);
-    assert_eq!(rig.open("没有链接", Cached).await.unwrap_err(), Error::NoLink);
-    assert_eq!(rig.open("1234567890123456", Cached).await.unwrap_err(), Error::UnknownAuthor);
+    assert_eq!(
+        rig.open("没有链接", Cached).await.unwrap_err(),
+        Error::NoLink
+    );
+    assert_eq!(
+        rig.open("1234567890123456", Cached).await.unwrap_err(),
+        Error::UnknownAuthor
+    );
     rig.site.go_offline();
-    assert!(matches!(rig.open(&author.link(), Cached).await, Err(Error::Offline { .. })));
+    assert!(matches!(
+        rig.open(&author.link(), Cached).await,
+        Err(Error::Offline { .. })
+    ));
     rig.site.go_online();
     rig.site.break_route(Kind::List, RouteFault::Changed);
     rig.site.break_route(Kind::OlderList, RouteFault::Changed);
     let state = rig.list(&author.link(), Cached).await.view.state;
-    assert!(matches!(state, ListingState::Failed { error: Error::SiteChanged { .. } }), "{state:?}");
+    assert!(
+        matches!(
+            state,
+            ListingState::Failed {
+                error: Error::SiteChanged { .. }
+            }
+        ),
+        "{state:?}"
+    );
 }
 
 #[tokio::test]
@@ -264,11 +427,28 @@ async fn clearing_the_cache_spares_history_queue_and_follows() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 3, 0);
     let batch = rig.get(&author.link()).await;
-    rig.send(Request::Follow { link: author.link(), options: Default::default() }).await.unwrap();
+    rig.send(Request::Follow {
+        link: author.link(),
+        options: Default::default(),
+    })
+    .await
+    .unwrap();
     rig.send(Request::ClearCache).await.unwrap();
     rig.site.clear_requests();
     assert_eq!(rig.batch(batch.id).await.account.saved, 3);
-    assert_eq!(rig.call::<Vec<reelkeep::api::FollowView>>(Request::Follows).await.unwrap().len(), 1);
+    assert_eq!(
+        rig.call::<Vec<reelkeep::api::FollowView>>(Request::Follows)
+            .await
+            .unwrap()
+            .len(),
+        1
+    );
     assert_eq!(rig.get(&author.link()).await.account.skipped, 3);
-    assert_eq!((rig.site.count(Kind::AuthorPage), rig.site.count(Kind::Video)), (1, 0));
+    assert_eq!(
+        (
+            rig.site.count(Kind::AuthorPage),
+            rig.site.count(Kind::Video)
+        ),
+        (1, 0)
+    );
 }

@@ -17,7 +17,12 @@ const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(3600);
 
 fn listed_keys(listing: &Listing) -> Vec<Key> {
-    let mut keys: Vec<_> = listing.rows.iter().filter(|row| !row.removed).map(|row| row.video.key.clone()).collect();
+    let mut keys: Vec<_> = listing
+        .rows
+        .iter()
+        .filter(|row| !row.removed)
+        .map(|row| row.video.key.clone())
+        .collect();
     keys.sort();
     keys
 }
@@ -31,5 +36,8 @@ fn keys_of(videos: &[reelkeep_site::Video]) -> Vec<Key> {
 /// Seconds from each site request to the next.
 fn gaps(rig: &Rig) -> Vec<f64> {
     let requests = rig.site.site_requests();
-    requests.windows(2).map(|pair| pair[1].at.duration_since(pair[0].at).as_secs_f64()).collect()
+    requests
+        .windows(2)
+        .map(|pair| pair[1].at.duration_since(pair[0].at).as_secs_f64())
+        .collect()
 }

@@ -18,7 +18,10 @@ async fn the_gap_holds_across_authors_jobs_redirects_retries_and_restarts() {
     rig.site.break_route(Kind::Video, RouteFault::Failing);
     assert_eq!(rig.get(&other.videos()[0].link).await.account.failed, 1);
     let gaps = gaps(&rig);
-    assert!(gaps.len() > 35 && gaps.iter().all(|&gap| gap == 3.0), "{gaps:?}");
+    assert!(
+        gaps.len() > 35 && gaps.iter().all(|&gap| gap == 3.0),
+        "{gaps:?}"
+    );
 }
 
 #[tokio::test]
@@ -38,7 +41,12 @@ async fn downloads_start_while_the_listing_goes_on_and_neither_starves() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 216, 0);
     rig.get(&author.link()).await;
-    let kinds: Vec<_> = rig.site.site_requests().iter().map(|request| request.kind).collect();
+    let kinds: Vec<_> = rig
+        .site
+        .site_requests()
+        .iter()
+        .map(|request| request.kind)
+        .collect();
     let first_video = kinds.iter().position(|&kind| kind == Kind::Video).unwrap();
     let last_page = kinds.iter().rposition(|&kind| kind == Kind::List).unwrap();
     assert!(first_video < last_page && last_page < 100, "{kinds:?}");
@@ -51,14 +59,35 @@ async fn what_the_person_asks_for_goes_before_queued_downloads_and_only_once() {
     rig.list(&busy.link(), Cached).await;
     rig.site.break_route(Kind::Video, RouteFault::Held);
     let batch = rig.order(&busy.link(), |_| ()).await;
-    eventually("a request in flight", async || (rig.site.count(Kind::Video) == 1).then_some(())).await;
-    let video = asked.videos().into_iter().find(|video| video.names_author).unwrap();
-    let open = || rig.send(Request::Open { link: video.link.clone(), freshness: Cached });
-    let (first, second, ()) = tokio::join!(open(), open(), async { rig.site.mend_route(Kind::Video) });
+    eventually("a request in flight", async || {
+        (rig.site.count(Kind::Video) == 1).then_some(())
+    })
+    .await;
+    let video = asked
+        .videos()
+        .into_iter()
+        .find(|video| video.names_author)
+        .unwrap();
+    let open = || {
+        rig.send(Request::Open {
+            link: video.link.clone(),
+            freshness: Cached,
+        })
+    };
+    let (first, second, ()) =
+        tokio::join!(open(), open(), async { rig.site.mend_route(Kind::Video) });
     assert!(first.is_ok() && second.is_ok());
     rig.ended(batch).await;
-    let resolves = rig.site.site_requests().into_iter().filter(|request| request.kind == Kind::Video);
-    let places: Vec<_> = resolves.enumerate().filter(|(_, request)| request.video.as_ref() == Some(&video.id)).map(|(place, _)| place).collect();
+    let resolves = rig
+        .site
+        .site_requests()
+        .into_iter()
+        .filter(|request| request.kind == Kind::Video);
+    let places: Vec<_> = resolves
+        .enumerate()
+        .filter(|(_, request)| request.video.as_ref() == Some(&video.id))
+        .map(|(place, _)| place)
+        .collect();
     assert_eq!(places, [1]);
 }
 
@@ -68,18 +97,28 @@ async fn a_request_that_is_given_up_costs_no_slot() {
     let videos = rig.site.add_author("作者", 3, 0).videos();
     rig.get(&videos[0].link).await;
     {
-        let open = std::pin::pin!(rig.send(Request::Open { link: videos[1].link.clone(), freshness: Cached }));
+        let open = std::pin::pin!(rig.send(Request::Open {
+            link: videos[1].link.clone(),
+            freshness: Cached
+        }));
         assert!(futures_util::poll!(open).is_pending());
     }
     rig.get(&videos[2].link).await;
-    assert!(rig.site.requests().iter().all(|request| request.video.as_ref() != Some(&videos[1].id)));
+    assert!(
+        rig.site
+            .requests()
+            .iter()
+            .all(|request| request.video.as_ref() != Some(&videos[1].id))
+    );
     assert!(gaps(&rig).iter().all(|&gap| gap == 3.0));
 }
 
 #[tokio::test]
 async fn two_thousand_videos_earn_no_ban_and_all_arrive_once_through_a_forced_one() {
     let rig = Rig::new().await;
-    rig.site.set(|behaviour| (behaviour.min_gap, behaviour.media_size) = (std::time::Duration::from_secs(3), 0));
+    rig.site.set(|behaviour| {
+        (behaviour.min_gap, behaviour.media_size) = (std::time::Duration::from_secs(3), 0)
+    });
     let author = rig.site.add_author("作者", 1600, 400);
     rig.site.refuse(Ban::new(Refusal::Errno).after(1200));
     let batch = rig.order(&author.link(), |_| ()).await;

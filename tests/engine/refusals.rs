@@ -34,13 +34,20 @@ fn minutes_until(rig: &Rig, time: Timestamp) -> i64 {
 #[tokio::test]
 async fn every_kind_of_refusal_rests_the_site_after_at_most_two_more_requests_and_fails_no_job() {
     let statuses = [403, 412, 429].map(Refusal::Status);
-    for refusal in [Refusal::Errno, Refusal::Slider, Refusal::Wappass].into_iter().chain(statuses) {
+    for refusal in [Refusal::Errno, Refusal::Slider, Refusal::Wappass]
+        .into_iter()
+        .chain(statuses)
+    {
         let rig = Rig::new().await;
         let (author, batch) = refused_batch(&rig, Ban::new(refusal)).await;
         let until = rest_end(&rig, batch).await;
         assert_eq!(minutes_until(&rig, until), 30);
         assert!(rig.site.site_requests().len() <= 2 + 3, "{refusal:?}");
-        assert_eq!(rig.batch(batch).await.account.saved, 2, "running transfers finish");
+        assert_eq!(
+            rig.batch(batch).await.account.saved,
+            2,
+            "running transfers finish"
+        );
         rig.site.lift();
         rig.clock.advance_to(until);
         rig.ended(batch).await;
@@ -65,12 +72,21 @@ async fn a_cool_down_outlives_a_restart_covers_other_authors_and_leaves_listings
     let until = rest_end(&rig, batch).await;
     rig.restart().await;
     rig.site.clear_requests();
-    assert!(matches!(rig.status().await.holds[..], [Error::Resting { check: Some(_), .. }]));
+    assert!(matches!(
+        rig.status().await.holds[..],
+        [Error::Resting { check: Some(_), .. }]
+    ));
     rig.control(Target::All, Action::Start).await;
     assert_eq!(rest_end(&rig, batch).await, until);
     let other = rig.site.add_author("别人", 3, 0);
-    assert!(matches!(rig.open(&other.link(), Cached).await, Err(Error::Resting { .. })));
-    assert_eq!(rig.open(&author.link(), Refresh).await.unwrap().rows.len(), 8);
+    assert!(matches!(
+        rig.open(&other.link(), Cached).await,
+        Err(Error::Resting { .. })
+    ));
+    assert_eq!(
+        rig.open(&author.link(), Refresh).await.unwrap().rows.len(),
+        8
+    );
     assert_eq!(rig.site.site_requests(), []);
 }
 
@@ -83,7 +99,10 @@ async fn each_cool_down_ends_with_one_trial_and_the_next_is_twice_as_long() {
         rig.site.clear_requests();
         rig.clock.advance_to(until);
         until = rest_end(&rig, batch).await;
-        assert_eq!((minutes_until(&rig, until), rig.site.site_requests().len()), (minutes, 1));
+        assert_eq!(
+            (minutes_until(&rig, until), rig.site.site_requests().len()),
+            (minutes, 1)
+        );
     }
 }
 
@@ -96,7 +115,11 @@ async fn the_gap_is_doubled_after_a_cool_down_and_is_back_hours_later() {
     rig.site.clear_requests();
     rig.send(Request::EndRest).await.unwrap();
     rig.ended(batch).await;
-    assert!(gaps(&rig).iter().all(|gap| (5.9..=6.0).contains(gap)), "{:?}", gaps(&rig));
+    assert!(
+        gaps(&rig).iter().all(|gap| (5.9..=6.0).contains(gap)),
+        "{:?}",
+        gaps(&rig)
+    );
     rig.clock.advance(7 * HOUR);
     rig.site.clear_requests();
     rig.list(&author.link(), Refresh).await;
@@ -131,11 +154,18 @@ async fn a_video_that_is_always_refused_fails_alone_after_one_cool_down() {
         let author = rig.site.add_author("作者", 8, 0);
         let mut videos = author.videos();
         let cursed = videos.remove(3);
-        rig.site.edit(&cursed.id, |video| video.fault = Some(VideoFault::Refused(refusal)));
+        rig.site.edit(&cursed.id, |video| {
+            video.fault = Some(VideoFault::Refused(refusal))
+        });
         let batch = rig.order(&author.link(), |_| ()).await;
         rig.clock.advance_to(rest_end(&rig, batch).await);
         assert_eq!(rig.ended(batch).await.account.failed, 1);
-        assert!(matches!(rig.jobs(batch).await[3].state, JobState::Failed { error: Error::Refused { .. } }));
+        assert!(matches!(
+            rig.jobs(batch).await[3].state,
+            JobState::Failed {
+                error: Error::Refused { .. }
+            }
+        ));
         rig.assert_saved(&videos);
     }
 }
@@ -144,12 +174,25 @@ async fn a_video_that_is_always_refused_fails_alone_after_one_cool_down() {
 async fn a_refused_listing_goes_on_by_itself() {
     let rig = Rig::new().await;
     let author = rig.site.add_author("作者", 100, 0);
-    rig.site.refuse(Ban::new(Refusal::Status(412)).after(3).for_requests(1));
-    let key = rig.open(&author.link(), Cached).await.unwrap().view.author.key;
+    rig.site
+        .refuse(Ban::new(Refusal::Status(412)).after(3).for_requests(1));
+    let key = rig
+        .open(&author.link(), Cached)
+        .await
+        .unwrap()
+        .view
+        .author
+        .key;
     let state = async || rig.listing(&key).await.view.state;
-    eventually("the wait", async || matches!(state().await, ListingState::Waiting { .. }).then_some(())).await;
+    eventually("the wait", async || {
+        matches!(state().await, ListingState::Waiting { .. }).then_some(())
+    })
+    .await;
     rig.clock.advance(31 * MINUTE);
-    eventually("the end", async || (state().await == ListingState::Complete).then_some(())).await;
+    eventually("the end", async || {
+        (state().await == ListingState::Complete).then_some(())
+    })
+    .await;
     assert_eq!(rig.listing(&key).await.rows.len(), 100);
 }
 
@@ -158,7 +201,12 @@ async fn other_sites_go_on_during_a_cool_down() {
     let rig = Rig::new().await;
     let (_, batch) = refused_batch(&rig, Ban::new(Refusal::Slider)).await;
     rest_end(&rig, batch).await;
-    let served = rig.site.requests().into_iter().find(|request| request.kind == Kind::Media).unwrap();
+    let served = rig
+        .site
+        .requests()
+        .into_iter()
+        .find(|request| request.kind == Kind::Media)
+        .unwrap();
     let direct_file = format!("{}{}", rig.site.url(), served.path);
     assert_eq!(rig.get(&direct_file).await.account.saved, 1);
 }

@@ -31,9 +31,17 @@ pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>
 /// Every file under `folder` with its content, by its relative path with `/` between folders.
 pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
-        let path = entry.path().strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
-        Some((path, fs::read(entry.path()).ok()?))
-    });
+    let files = entries
+        .filter(|entry| entry.file_type().is_file())
+        .filter_map(|entry| {
+            let path = entry
+                .path()
+                .strip_prefix(folder)
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .replace('\\', "/");
+            Some((path, fs::read(entry.path()).ok()?))
+        });
     files.collect()
 }

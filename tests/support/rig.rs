@@ -3,7 +3,8 @@ use std::{collections::BTreeMap, ops::Deref, path::PathBuf, sync::Arc};
 use reelkeep::{
     Engine, Result,
     api::{
-        Action, BatchState, BatchView, Freshness, JobView, Listing, Opened, Order, Request, Status, Target,
+        Action, BatchState, BatchView, Freshness, JobView, Listing, Opened, Order, Request, Status,
+        Target,
     },
     model::Key,
     settings::Options,
@@ -53,8 +54,16 @@ impl Rig {
             .set("output", folder.path().join("videos").to_str().unwrap())
             .set("proxy", "none")
             .set("haokan_url", site.url());
-        let options = settings.iter().fold(options, |options, (name, value)| options.set(*name, *value));
-        let mut rig = Self { engine: None, site, clock, options, folder };
+        let options = settings
+            .iter()
+            .fold(options, |options, (name, value)| options.set(*name, *value));
+        let mut rig = Self {
+            engine: None,
+            site,
+            clock,
+            options,
+            folder,
+        };
         rig.start().await.unwrap();
         rig
     }
@@ -92,24 +101,46 @@ impl Rig {
     #[track_caller]
     pub fn assert_saved(&self, videos: &[reelkeep_site::Video]) {
         let files = self.files();
-        assert_eq!(files.len(), videos.len(), "{:?}", files.keys().take(20).collect::<Vec<_>>());
+        assert_eq!(
+            files.len(),
+            videos.len(),
+            "{:?}",
+            files.keys().take(20).collect::<Vec<_>>()
+        );
         for video in videos {
             let ending = format!("[{}].mp4", video.id);
-            let content = files.iter().find(|(path, _)| path.ends_with(&ending)).map(|(_, content)| content);
-            assert!(content == Some(&self.site.media(&video.id)), "{ending} is missing or differs");
+            let content = files
+                .iter()
+                .find(|(path, _)| path.ends_with(&ending))
+                .map(|(_, content)| content);
+            assert!(
+                content == Some(&self.site.media(&video.id)),
+                "{ending} is missing or differs"
+            );
         }
     }
 
     /// The first answer for an author's link.
     pub async fn open(&self, link: &str, freshness: Freshness) -> Result<Listing> {
-        match self.call(Request::Open { link: link.into(), freshness }).await? {
+        match self
+            .call(Request::Open {
+                link: link.into(),
+                freshness,
+            })
+            .await?
+        {
             Opened::Author { listing } => Ok(*listing),
             other => panic!("not an author: {other:?}"),
         }
     }
 
     pub async fn listing(&self, author: &Key) -> Listing {
-        *self.call::<Box<Listing>>(Request::Listing { author: author.clone() }).await.unwrap()
+        *self
+            .call::<Box<Listing>>(Request::Listing {
+                author: author.clone(),
+            })
+            .await
+            .unwrap()
     }
 
     /// Opens an author and waits until the reading has ended.
@@ -118,7 +149,9 @@ impl Rig {
         let first = self.open(link, freshness).await.unwrap();
         let mut view = first.view;
         while view.state.is_active() {
-            let event = tokio::time::timeout(super::PATIENCE, events.recv()).await.expect("the listing to end");
+            let event = tokio::time::timeout(super::PATIENCE, events.recv())
+                .await
+                .expect("the listing to end");
             if let Some(reelkeep::api::Event::Listing { listing }) = event
                 && listing.view.author.key == view.author.key
             {
@@ -135,7 +168,10 @@ impl Rig {
         let mut order = Box::<Order>::default();
         order.links.push(link.into());
         adjust(&mut order);
-        self.call::<Box<BatchView>>(Request::Download { order }).await.unwrap().id
+        self.call::<Box<BatchView>>(Request::Download { order })
+            .await
+            .unwrap()
+            .id
     }
 
     /// Downloads a link to the end.
@@ -145,15 +181,25 @@ impl Rig {
 
     pub async fn batch(&self, id: u64) -> BatchView {
         let batches: Vec<BatchView> = self.call(Request::Batches).await.unwrap();
-        batches.into_iter().find(|batch| batch.id == id).expect("the batch is on the list")
+        batches
+            .into_iter()
+            .find(|batch| batch.id == id)
+            .expect("the batch is on the list")
     }
 
     pub async fn jobs(&self, batch: u64) -> Vec<JobView> {
-        self.call(Request::Jobs { batch, offset: 0, limit: usize::MAX }).await.unwrap()
+        self.call(Request::Jobs {
+            batch,
+            offset: 0,
+            limit: usize::MAX,
+        })
+        .await
+        .unwrap()
     }
 
     pub async fn ended(&self, id: u64) -> BatchView {
-        let check = async || Some(self.batch(id).await).filter(|batch| batch.state == BatchState::Ended);
+        let check =
+            async || Some(self.batch(id).await).filter(|batch| batch.state == BatchState::Ended);
         eventually("the batch to end", check).await
     }
 
@@ -168,7 +214,9 @@ impl Rig {
     }
 
     pub async fn control(&self, target: Target, action: Action) -> Vec<BatchView> {
-        self.call(Request::Control { target, action }).await.unwrap()
+        self.call(Request::Control { target, action })
+            .await
+            .unwrap()
     }
 
     pub async fn status(&self) -> Status {

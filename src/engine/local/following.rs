@@ -47,7 +47,14 @@ impl Drop for Checking<'_> {
 
 impl Following {
     pub fn new(context: Arc<Context>, catalog: Arc<Catalog>, queue: Arc<Queue>) -> Arc<Self> {
-        Arc::new(Self { context, catalog, queue, checking: Mutex::default(), watching: Once::new(), schedule_changed: Notify::new() })
+        Arc::new(Self {
+            context,
+            catalog,
+            queue,
+            checking: Mutex::default(),
+            watching: Once::new(),
+            schedule_changed: Notify::new(),
+        })
     }
 
     pub async fn follow(&self, text: &str, options: FollowOptions) -> Result<FollowView> {
@@ -55,7 +62,12 @@ impl Following {
         if !options.mark_only {
             self.queue.prepare_folder(options.folder.clone()).await?;
         }
-        let earlier = self.catalog.known_author(&link)?.map(|author| store.follows.get(author.as_str())).transpose()?.flatten();
+        let earlier = self
+            .catalog
+            .known_author(&link)?
+            .map(|author| store.follows.get(author.as_str()))
+            .transpose()?
+            .flatten();
         let follow = match earlier {
             Some(follow) => follow,
             None => {
@@ -79,7 +91,11 @@ impl Following {
         let follow = store.follows.update(follow.author.key.as_str(), |stored| {
             let old = stored.unwrap_or_else(|| follow.clone());
             let backfilled = old.backfilled && old.options.filter == options.filter;
-            Follow { options: options.clone(), backfilled, ..old }
+            Follow {
+                options: options.clone(),
+                backfilled,
+                ..old
+            }
         })?;
         self.saved().await?;
         self.view(follow)
@@ -88,12 +104,22 @@ impl Following {
     pub async fn unfollow(&self, text: &str) -> Result<FollowView> {
         let follows = &self.context.store.follows;
         let link = first_link(text).ok();
-        let known = link.as_ref().map(|link| self.catalog.known_author(link)).transpose()?.flatten();
+        let known = link
+            .as_ref()
+            .map(|link| self.catalog.known_author(link))
+            .transpose()?
+            .flatten();
         let is_meant = |follow: &Follow| {
             let author = &follow.author;
-            author.key.as_str() == text.trim() || Some(&author.key) == known.as_ref() || Some(&author.url) == link.as_ref()
+            author.key.as_str() == text.trim()
+                || Some(&author.key) == known.as_ref()
+                || Some(&author.url) == link.as_ref()
         };
-        let follow = self.all()?.into_iter().find(is_meant).ok_or_else(|| Error::not_found("That followed author"))?;
+        let follow = self
+            .all()?
+            .into_iter()
+            .find(is_meant)
+            .ok_or_else(|| Error::not_found("That followed author"))?;
         {
             let _editing = self.checking.lock();
             follows.remove(follow.author.key.as_str())?;
@@ -110,12 +136,17 @@ impl Following {
     pub fn views(&self) -> Result<Vec<FollowView>> {
         let mut follows = self.all()?;
         follows.sort_by_key(|follow| follow.followed_at);
-        follows.into_iter().map(|follow| self.view(follow)).collect()
+        follows
+            .into_iter()
+            .map(|follow| self.view(follow))
+            .collect()
     }
 
     pub fn announce(&self) -> Result<()> {
         self.schedule_changed.notify_one();
-        self.context.events.send(Event::Follows { follows: self.views()? });
+        self.context.events.send(Event::Follows {
+            follows: self.views()?,
+        });
         Ok(())
     }
 
@@ -137,7 +168,8 @@ impl Following {
     pub fn watch(self: &Arc<Self>) {
         self.watching.call_once(|| {
             let following = self.clone();
-            self.context.spawn(async move { log_failure(following.keep_schedule().await) });
+            self.context
+                .spawn(async move { log_failure(following.keep_schedule().await) });
         });
     }
 
@@ -146,10 +178,17 @@ impl Following {
         let mut settings = self.context.live_settings.clone();
         loop {
             let is_idle = |follow: &Follow| !self.checking.lock().contains(&follow.author.key);
-            let next = self.all()?.into_iter().filter(is_idle).min_by_key(|follow| self.next_check(follow));
+            let next = self
+                .all()?
+                .into_iter()
+                .filter(is_idle)
+                .min_by_key(|follow| self.next_check(follow));
             let due = next.as_ref().map(|follow| self.next_check(follow));
             match next.filter(|_| due <= Some(self.context.clock.now())) {
-                Some(follow) => self.check(follow, Priority::Background, &mut Synced::default()).await?,
+                Some(follow) => {
+                    self.check(follow, Priority::Background, &mut Synced::default())
+                        .await?
+                }
                 None => tokio::select! {
                     () = self.context.clock.until(due.unwrap_or_default()), if due.is_some() => {}
                     () = self.schedule_changed.notified() => {}
@@ -165,7 +204,9 @@ impl Following {
         let _checking = Checking(self, author.clone());
         self.announce()?;
         for batch in self.queue.unfinished_of(&author) {
-            self.queue.control(Target::Batch(batch), Action::Retry).await?;
+            self.queue
+                .control(Target::Batch(batch), Action::Retry)
+                .await?;
             synced.batches.push(batch);
         }
         let error = self.take_new(&follow, priority, synced).await.err();
@@ -175,18 +216,33 @@ impl Following {
             follow.last_success = error.is_none().then_some(now).or(follow.last_success);
         })?;
         synced.checked += u64::from(error.is_none());
-        synced.problems.extend(error.map(|error| Problem { link: follow.author.url.into(), error }));
+        synced.problems.extend(error.map(|error| Problem {
+            link: follow.author.url.into(),
+            error,
+        }));
         self.context.store.flush().await
     }
 
-    async fn take_new(&self, follow: &Follow, priority: Priority, synced: &mut Synced) -> Result<()> {
+    async fn take_new(
+        &self,
+        follow: &Follow,
+        priority: Priority,
+        synced: &mut Synced,
+    ) -> Result<()> {
         let (author, found) = self.catalog.new_videos(follow, priority).await?;
         // The person may have changed or ended the follow while its pages were read.
-        let Some(follow) = self.context.store.follows.get(author.key.as_str())? else { return Ok(()) };
+        let Some(follow) = self.context.store.follows.get(author.key.as_str())? else {
+            return Ok(());
+        };
         let options = &follow.options;
-        let found: Vec<_> = found.into_iter().filter(|video| !follow.judged.contains(&video.key)).collect();
+        let found: Vec<_> = found
+            .into_iter()
+            .filter(|video| !follow.judged.contains(&video.key))
+            .collect();
         let history = &self.context.store.history;
-        let is_wanted = |video: &&Video| options.filter.matches(video) && !history.contains(video.key.as_str()).unwrap_or(false);
+        let is_wanted = |video: &&Video| {
+            options.filter.matches(video) && !history.contains(video.key.as_str()).unwrap_or(false)
+        };
         let wanted: Vec<_> = found.iter().filter(is_wanted).cloned().collect();
         synced.found += wanted.len() as u64;
         let new: Vec<_> = wanted.iter().map(|video| video.key.clone()).collect();
@@ -195,7 +251,10 @@ impl Following {
         if !options.mark_only && (backfills || !wanted.is_empty()) {
             let order = Order {
                 author: Some(author.key.clone()),
-                links: backfills.then(|| author.url.to_string()).into_iter().collect(),
+                links: backfills
+                    .then(|| author.url.to_string())
+                    .into_iter()
+                    .collect(),
                 filter: options.filter.clone(),
                 number: options.number,
                 folder: options.folder.clone(),
@@ -204,14 +263,23 @@ impl Following {
             };
             // The author's link stands for the new videos too, and numbers them in their place.
             let videos = if backfills { Vec::new() } else { wanted };
-            synced.batches.push(self.queue.download_unattended(order, videos, Some(author.key.clone())).await?.id);
+            synced.batches.push(
+                self.queue
+                    .download_unattended(order, videos, Some(author.key.clone()))
+                    .await?
+                    .id,
+            );
         }
         // Only now, so that a crash finds these videos again rather than losing them.
         self.edit(&author.key.clone(), |follow| {
             follow.author = author;
             follow.backfilled |= backfills;
-            follow.judged.extend(found.into_iter().map(|video| video.key));
-            follow.new.retain(|video| !history.contains(video.as_str()).unwrap_or(false));
+            follow
+                .judged
+                .extend(found.into_iter().map(|video| video.key));
+            follow
+                .new
+                .retain(|video| !history.contains(video.as_str()).unwrap_or(false));
             follow.new.extend(new);
         })
     }
@@ -223,7 +291,9 @@ impl Following {
             None if is_backfill_due(follow) => Duration::ZERO,
             _ => interval,
         };
-        follow.last_check.map_or(follow.followed_at, |last| after(last, wait))
+        follow
+            .last_check
+            .map_or(follow.followed_at, |last| after(last, wait))
     }
 
     fn view(&self, follow: Follow) -> Result<FollowView> {
@@ -251,7 +321,9 @@ impl Following {
     /// Changes a follow, unless it has ended.
     fn edit(&self, author: &Key, edit: impl FnOnce(&mut Follow)) -> Result<()> {
         let (_editing, follows) = (self.checking.lock(), &self.context.store.follows);
-        let Some(mut follow) = follows.get(author.as_str())? else { return Ok(()) };
+        let Some(mut follow) = follows.get(author.as_str())? else {
+            return Ok(());
+        };
         edit(&mut follow);
         follows.put(author.as_str(), &follow)
     }
