@@ -151,3 +151,27 @@ fn line_of(text: &str, offset: usize) -> u64 {
         .count() as u64
         + 1
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn whatever_is_saved_reads_back_and_leaves_the_rest(value in r#"[0-9a-fxnt.+_ '"\\#=围-]{0,8}"#) {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("settings.toml");
+            fs::write(&path, "user-agent = 'old' # why\njobs = 2").unwrap();
+            let setting = Setting::named("user_agent").unwrap();
+            SettingsFile::read(&path).unwrap().save_with(setting, Some(&value)).unwrap();
+
+            let entries = SettingsFile::read(&path).unwrap().entries;
+            let values: Vec<_> = entries.into_iter().map(|entry| entry.value.unwrap()).collect();
+            prop_assert_eq!(values, [value, "2".into()]);
+        }
+    }
+}

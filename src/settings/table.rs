@@ -6,7 +6,10 @@ use super::{
     Settings,
     text::{self, Parsed},
 };
-use crate::model::{Error, Result};
+use crate::{
+    model::{Error, Result},
+    output::Template,
+};
 
 const MINUTE: u64 = 60;
 const HOUR: u64 = 60 * MINUTE;
@@ -88,7 +91,10 @@ impl Setting {
 }
 
 fn template(text: &str) -> Parsed<String> {
-    Ok(text.into())
+    match Template::parse(text) {
+        Err(Error::BadSetting { detail, .. }) => Err(detail),
+        _ => Ok(text.into()),
+    }
 }
 
 static TABLE: [Setting; 26] = [

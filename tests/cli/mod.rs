@@ -1,1 +1,13 @@
 //! The command line, as the real binary.
+
+mod facade;
+mod follow;
+mod get;
+mod library;
+mod list;
+mod manual;
+mod messages;
+mod queue;
+mod settings;
+mod sharing;
+pub mod shell;

@@ -17,7 +17,7 @@ pub struct Config {
     #[command(subcommand)]
     command: Option<ConfigCommand>,
     /// Print a JSON object
-    #[arg(long, global = true)]
+    #[arg(long)]
     json: bool,
 }
 
@@ -27,6 +27,9 @@ enum ConfigCommand {
     Show {
         /// A setting
         name: Option<String>,
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
     },
     /// Save a setting; a running Reelkeep takes it up at once
     Set {
@@ -87,14 +90,16 @@ impl Config {
 
     fn show(&self, view: &SettingsView) -> Outcome {
         let only = match &self.command {
-            Some(ConfigCommand::Show { name: Some(name) }) => Some(Setting::named(name)?),
+            Some(ConfigCommand::Show {
+                name: Some(name), ..
+            }) => Some(Setting::named(name)?),
             _ => None,
         };
         let settings = only.map_or(Setting::all(), std::slice::from_ref);
         let values = settings
             .iter()
             .map(|setting| (setting.name, setting.show(&view.values)));
-        if self.json {
+        if self.json || matches!(self.command, Some(ConfigCommand::Show { json: true, .. })) {
             let object = values.map(|(name, value)| (name.into(), Value::from(value)));
             print::json(&object.collect::<Map<_, _>>())?;
         } else if let Some(setting) = only {

@@ -1,0 +1,81 @@
+use reelkeep_site::{Ban, Refusal};
+
+use super::shell::{Shell, until};
+
+#[test]
+fn sync_downloads_only_what_is_new_into_the_follows_folder() {
+    let shell = Shell::new();
+    let author = shell.site.add_author("Ann", 5, 2);
+    shell
+        .ok(&["follow", &author.link(), "-o", "ann", "--match", "lesson"])
+        .says("Following Ann");
+    shell.ok(&["sync"]).says("Checked 1 author: 0 new videos");
+
+    let new = author.publish(2);
+    shell
+        .site
+        .edit(&new[0].id, |video| video.title = "Lesson 6".into());
+    assert_eq!(shell.ok(&["sync"]).says("1 saved").out.lines().count(), 1);
+    shell.assert_holds("ann", &new[..1]);
+}
+
+#[test]
+fn following_all_takes_the_old_videos_too_and_mark_only_takes_none() {
+    let shell = Shell::new();
+    let (ann, bob) = (
+        shell.site.add_author("Ann", 3, 0),
+        shell.site.add_author("Bob", 3, 0),
+    );
+    shell.ok(&["follow", &ann.link(), "--all"]);
+    shell.ok(&["follow", &bob.link(), "--mark-only"]);
+    bob.publish(2);
+    shell.ok(&["sync"]);
+    shell.assert_holds("videos", &ann.videos());
+    assert_eq!(shell.ok(&["follows", "--json"]).column("new"), ["0", "2"]);
+}
+
+#[test]
+fn follows_shows_the_last_success_and_error_until_unfollowed() {
+    let shell = Shell::new();
+    let author = shell.site.add_author("Ann", 1, 0);
+    shell.ok(&["follow", &author.link()]);
+    shell.site.refuse(Ban::new(Refusal::Status(429)));
+    shell.run(&["sync"]).exits(3);
+
+    let key = format!("haokan:{}", author.id());
+    shell
+        .ok(&["follows"])
+        .prints(&key)
+        .prints("last success 2")
+        .prints("last error: ");
+    assert_eq!(
+        shell.ok(&["follows", "--json"]).json()[0]["last_error"]["code"],
+        "resting"
+    );
+    shell
+        .ok(&["unfollow", &key])
+        .says("No longer following Ann");
+    assert_eq!(shell.ok(&["follows"]).out, "");
+    shell.run(&["unfollow", &key]).exits(1);
+}
+
+#[test]
+fn watch_checks_now_and_stays_to_keep_the_schedule() {
+    let shell = Shell::new();
+    let (ann, bob) = (
+        shell.site.add_author("Ann", 1, 0),
+        shell.site.add_author("Bob", 2, 0),
+    );
+    shell.ok(&["follow", &ann.link()]);
+    let mut expected = ann.publish(1);
+    let watch = shell.spawn(&["sync", "--watch"]);
+    watch.wait_until_it_says("on schedule");
+
+    // Following with --all makes a check due at once.
+    shell.ok(&["follow", &bob.link(), "--all"]);
+    expected.extend(bob.videos());
+    until("all three are reported", || {
+        watch.out().lines().count() == 3
+    });
+    shell.assert_holds("videos", &expected);
+}
