@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Sourced by the scripts: moves to the repository's root, and installs only what is missing.
 
-# A relative CARGO_TARGET_DIR is relative to where the script was started.
-[[ ${CARGO_TARGET_DIR:-/} == /* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
+# Relative paths from the person are relative to this.
+started_in=$PWD
+[[ ${CARGO_TARGET_DIR:-/} == /* ]] || CARGO_TARGET_DIR=$started_in/$CARGO_TARGET_DIR
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 # A shell that was open while rustup installed does not have this yet.
@@ -52,8 +53,12 @@ need_engine_tools() {
   need_packages build-essential ca-certificates
 }
 
-need_desktop_tools() {
+need_node() {
   { has node && has npm; } || fail "Node.js 20.19 or later is needed, with npm. Install it from https://nodejs.org"
+}
+
+need_desktop_tools() {
+  need_node
   need_packages pkg-config:pkg-config libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev libxdo-dev \
     fonts-noto-cjk
 }
