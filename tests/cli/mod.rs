@@ -10,4 +10,5 @@ mod messages;
 mod queue;
 mod settings;
 mod sharing;
-pub mod shell;
+
+pub use crate::support::shell;

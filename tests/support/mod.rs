@@ -2,6 +2,7 @@
 
 mod clock;
 mod rig;
+pub mod shell;
 
 use std::{
     collections::BTreeMap,
