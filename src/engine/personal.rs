@@ -22,6 +22,7 @@ impl Personal {
                 order.folder.get_or_insert(own.output);
                 order.quality.get_or_insert(own.quality);
                 order.template.get_or_insert(own.template);
+                order.ticket = Some(fastrand::u64(..));
             }
             Request::Work { options } => {
                 options.folder.get_or_insert(self.view()?.values.output);

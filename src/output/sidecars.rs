@@ -36,7 +36,9 @@ pub(crate) fn write(file: &Path, root: &Path, video: &Video, pictures: Art, sett
     };
     let mut outcomes = Vec::new();
     if let Some(cover) = pictures.cover.filter(|_| settings.write_cover) {
-        outcomes.push(add_picture(&cover, |extension| beside(&format!("-thumb.{extension}"))));
+        outcomes.push(add_picture(&cover, |extension| {
+            beside(&format!("-thumb.{extension}"))
+        }));
     }
     if settings.write_info {
         outcomes.push(add(&beside(".info.json"), info(video).as_bytes()));
@@ -73,10 +75,17 @@ fn add_picture(picture: &Path, place: impl Fn(&str) -> PathBuf) -> Result<()> {
 }
 
 /// The folder that is named after the author. Any other may hold several authors' videos.
-fn author_folder<'a>(file: &'a Path, root: &Path, video: &'a Video) -> Option<(&'a Byline, &'a Path)> {
+fn author_folder<'a>(
+    file: &'a Path,
+    root: &Path,
+    video: &'a Video,
+) -> Option<(&'a Byline, &'a Path)> {
     let author = video.author.as_ref()?;
     let name = Some(bare_title(&author.name)).filter(|name| !name.is_empty())?;
-    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let mut folders = file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(root));
     let folder = folders.find(|folder| {
         let own = bare_title(&folder.file_name().unwrap_or_default().to_string_lossy());
         own == name || *folder != root && (own.starts_with(&name) || own == author.key.id())
@@ -107,7 +116,9 @@ fn info(video: &Video) -> String {
 fn episode(video: &Video) -> String {
     let author = video.author.as_ref().map(|author| author.name.clone());
     let day = video.published.map(|day| day.to_string());
-    let minutes = video.duration.map(|seconds| seconds.div_ceil(60).to_string());
+    let minutes = video
+        .duration
+        .map(|seconds| seconds.div_ceil(60).to_string());
     let fields = [
         ("title", Some(video.label().into())),
         ("showtitle", author),
@@ -119,7 +130,11 @@ fn episode(video: &Video) -> String {
 }
 
 fn show(author: &Byline) -> String {
-    nfo("tvshow", &author.key, [("title", Some(author.name.clone()))])
+    nfo(
+        "tvshow",
+        &author.key,
+        [("title", Some(author.name.clone()))],
+    )
 }
 
 fn nfo(
@@ -127,7 +142,8 @@ fn nfo(
     key: &Key,
     fields: impl IntoIterator<Item = (&'static str, Option<String>)>,
 ) -> String {
-    let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n<{kind}>\n");
+    let mut xml =
+        format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n<{kind}>\n");
     for (tag, value) in fields {
         xml.extend(value.map(|value| format!("  <{tag}>{}</{tag}>\n", xml_text(&value))));
     }
