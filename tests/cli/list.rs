@@ -234,12 +234,13 @@ fn a_doubtful_listing_keeps_its_rows_and_exits_1() {
 fn a_cool_down_in_mid_listing_keeps_its_rows_and_exits_3() {
     let shell = Shell::new();
     let author = shell.site.add_author("Ann", 100, 0);
-    shell.site.refuse(Ban::new(Refusal::Status(429)).after(2));
+    shell.site.refuse(Ban::new(Refusal::Status(429)).after(3));
     let ran = shell
         .run(&["list", &author.link(), "--json"])
         .exits(3)
         .says("leaves it alone until");
-    assert!((20..100).contains(&ran.json().len()));
+    // The author's page, the empty short list, and one more page.
+    assert_eq!(ran.json().len(), 16 + 20);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, time::Duration};
 
 use reelkeep::{
     Error,
@@ -106,6 +106,10 @@ async fn a_link_that_expires_during_sleep_is_renewed_every_time() {
         let tries = rig.site.count(Kind::Media);
         rig.clock.advance(5 * HOUR);
         let renewed = async || {
+            // A connection that began to wait only after the jump still needs its silence to pass.
+            if rig.site.count(Kind::Media) == tries {
+                rig.clock.advance(Duration::from_millis(200));
+            }
             (rig.site.count(Kind::Video) == resolves && rig.site.count(Kind::Media) >= tries + 2)
                 .then_some(())
         };
@@ -121,7 +125,7 @@ async fn a_link_that_is_never_accepted_is_renewed_a_bounded_number_of_times() {
     let rig = Rig::new().await;
     let video = rig.site.add_author("作者", 1, 0).videos().remove(0);
     rig.site
-        .set(|behaviour| behaviour.link_lifetime = std::time::Duration::ZERO);
+        .set(|behaviour| behaviour.link_lifetime = Duration::ZERO);
     let batch = rig.get(&video.link).await;
     assert_eq!(
         rig.jobs(batch.id).await[0].state,
