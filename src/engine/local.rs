@@ -229,7 +229,8 @@ impl Local {
                     .await?
             }
             Request::CopyTo { videos, folder } => {
-                self.in_library(move |library| library.copy_to(&videos, &folder))
+                let stop = context.closing.clone();
+                self.in_library(move |library| library.copy_to(&videos, &folder, &stop))
                     .await?
             }
             Request::Relink { folder } => {
@@ -300,8 +301,13 @@ impl Local {
         &self,
         work: impl FnOnce(Library) -> Result<T> + Send + 'static,
     ) -> Result<Reply> {
-        let library = self.library.clone();
-        blocking(move || work(library)).await.map(Into::into)
+        // Blocking work outlives a request that is given up, and shutdown must wait for it.
+        let (library, task) = (self.library.clone(), self.context.tasks.token());
+        let work = move || {
+            let _task = task;
+            work(library)
+        };
+        blocking(work).await.map(Into::into)
     }
 
     fn set(&self, name: &str, value: Option<&str>) -> Result<Box<SettingsView>> {

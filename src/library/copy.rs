@@ -7,6 +7,7 @@ use std::{
 };
 
 use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
 
 use super::Library;
 use crate::{
@@ -16,10 +17,18 @@ use crate::{
     store::draft_beside,
 };
 
+/// How much is copied between two looks at whether to stop.
+const STRIDE: u64 = 4 << 20;
+
 impl Library {
     /// One after another, because many televisions play a stick in the order it was written.
     /// A copy that is there already is skipped, and another file of that name is left alone.
-    pub fn copy_to(&self, videos: &[Key], folder: &Path) -> Result<Tally> {
+    pub fn copy_to(
+        &self,
+        videos: &[Key],
+        folder: &Path,
+        stop: &CancellationToken,
+    ) -> Result<Tally> {
         fs::read_dir(folder).map_err(|error| Error::file(folder, &error))?;
         let mut tally = Tally::default();
         let mut full = None;
@@ -27,10 +36,13 @@ impl Library {
             // A smaller video might still fit, but would leave a gap in the order.
             let copied = match full.clone() {
                 Some(error) => Err(error),
-                None => self.locate(video).and_then(|file| copy_into(&file, folder)),
+                None => self
+                    .locate(video)
+                    .and_then(|file| copy_into(&file, folder, stop)),
             };
             match copied {
                 Ok(copied) => tally.count(copied),
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
                 Err(error) => {
                     full = matches!(error, Error::DiskFull { .. }).then(|| error.clone());
                     tally.problems.push(self.problem(video, error));
@@ -42,19 +54,20 @@ impl Library {
 }
 
 /// Whether a copy had to be made.
-fn copy_into(file: &Path, folder: &Path) -> Result<bool> {
+fn copy_into(file: &Path, folder: &Path, stop: &CancellationToken) -> Result<bool> {
     let mut attempt = 0;
-    loop {
+    while !stop.is_cancelled() {
         attempt += 1;
         let target = folder.join(numbered_name(file, attempt));
         if target.symlink_metadata().is_err() {
-            if matches!(copy(file, &target, folder)?, Published::Done) {
+            if matches!(copy(file, &target, folder, stop)?, Published::Done) {
                 return Ok(true);
             }
         } else if is_same(file, &target).unwrap_or(false) {
             return Ok(false);
         }
     }
+    Err(Error::Interrupted)
 }
 
 fn numbered_name(file: &Path, attempt: u32) -> PathBuf {
@@ -67,9 +80,9 @@ fn numbered_name(file: &Path, attempt: u32) -> PathBuf {
     name.into()
 }
 
-fn copy(file: &Path, target: &Path, folder: &Path) -> Result<Published> {
+fn copy(file: &Path, target: &Path, folder: &Path, stop: &CancellationToken) -> Result<Published> {
     let unreadable = |error| Error::file(file, &error);
-    let mut source = File::open(file).map_err(unreadable)?;
+    let source = File::open(file).map_err(unreadable)?;
     let metadata = source.metadata().map_err(unreadable)?;
     if free_space(folder).is_ok_and(|free| free < metadata.len()) {
         return Err(Error::DiskFull {
@@ -77,9 +90,13 @@ fn copy(file: &Path, target: &Path, folder: &Path) -> Result<Published> {
         });
     }
     let mut draft = draft_beside(target)?;
-    io::copy(&mut source, draft.as_file_mut())
-        .and_then(|_| draft.as_file().sync_all())
-        .map_err(|error| Error::file(target, &error))?;
+    let failed = |error| Error::file(target, &error);
+    while io::copy(&mut (&source).take(STRIDE), draft.as_file_mut()).map_err(failed)? > 0 {
+        if stop.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+    }
+    draft.as_file().sync_all().map_err(failed)?;
     let modified = metadata.modified().ok();
     let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
     publish(&draft.into_temp_path(), target, modified)
