@@ -9,8 +9,8 @@ use crate::{
     store::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text, replace_file},
 };
 
-/// yt-dlp makes these extractors' ids from file names, so only they may hold spaces.
-const FREE_FORM_IDS: [&str; 2] = ["generic", "html5mediaembed"];
+/// Many extractors make ids from file names, spaces and all. After one of these, more text is a slip.
+const ONE_WORD_IDS: [&str; 3] = ["youtube", "bilibili", "haokan"];
 
 impl Library {
     pub fn export(&self, path: &Path, format: ExchangeFormat) -> Result<Tally> {
@@ -38,8 +38,9 @@ impl Library {
     }
 
     /// An archive that is there already keeps its entries: it may be one that yt-dlp is using.
+    /// For the same reason, a file that cannot be read as one is left alone.
     fn export_archive(&self, path: &Path) -> Result<Tally> {
-        let earlier = path.is_file().then(|| read_archive(path).ok()).flatten();
+        let earlier = path.is_file().then(|| read_archive(path)).transpose()?;
         let mut keys: BTreeSet<Key> = earlier.into_iter().flatten().collect();
         let mut tally = Tally::default();
         for saved in self.store.history.values("") {
@@ -105,6 +106,6 @@ fn archive_key(line: &str) -> Option<Key> {
         .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
     let is_id = !id.is_empty()
         && !id.contains(char::is_control)
-        && (FREE_FORM_IDS.contains(&source) || !id.contains(char::is_whitespace));
+        && !(ONE_WORD_IDS.contains(&source) && id.contains(char::is_whitespace));
     (is_source && is_id).then(|| Key::new(source, id))
 }

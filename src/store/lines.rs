@@ -22,6 +22,8 @@ use crate::{
 /// The most that a file given to `import` may hold.
 pub(crate) const MAX_IMPORT: u64 = 256 << 20;
 const MAX_NUMBER_WIDTH: usize = 10;
+const NOT_A_BACKUP: &str =
+    "it does not begin as a Reelkeep backup does (import a list of ids as a yt-dlp archive)";
 
 /// One line. Changing one changes the format.
 #[derive(Serialize, Deserialize)]
@@ -151,7 +153,7 @@ impl Backup {
         let text = read_text(path, limit)?;
         let mut rows = numbered_lines(&text);
         let (mut last, first) = rows.next().unwrap_or((1, ""));
-        let not_ours = || bad_line(path, last, "it does not begin as a Reelkeep backup does");
+        let not_ours = || bad_line(path, last, NOT_A_BACKUP);
         let heading: Heading = serde_json::from_str(first).map_err(|_| not_ours())?;
         refuse_newer(heading.reelkeep.format)?;
         let Ok(Line::Reelkeep { made_at, .. }) = serde_json::from_str(first) else {

@@ -97,8 +97,9 @@ fn adopted_files_are_not_fetched_again() {
 fn an_export_or_an_archive_carries_the_done_set_to_another_home() {
     let (shell, author) = with_downloads();
     for (home, flags) in [("second", &[][..]), ("third", &["--archive"])] {
-        shell.ok(&[&["export", "saved"], flags].concat());
-        shell.ok(&[&["--home", home, "import", "saved"], flags].concat());
+        let file = format!("{home}.txt");
+        shell.ok(&[&["export", &file], flags].concat());
+        shell.ok(&[&["--home", home, "import", &file], flags].concat());
         shell
             .ok(&["--home", home, "get", &author.link()])
             .says("0 saved, 3 already had");
@@ -110,7 +111,7 @@ fn an_export_or_an_archive_carries_the_done_set_to_another_home() {
         .prints(&format!("haokan {}\n", author.videos()[0].id));
     assert_eq!(
         archive.out,
-        fs::read_to_string(shell.path("saved")).unwrap()
+        fs::read_to_string(shell.path("third.txt")).unwrap()
     );
     let video = name_of(&shell.files("videos")[0]);
     shell
