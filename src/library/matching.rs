@@ -39,7 +39,7 @@ impl Library {
 
         let mut tally = Tally::default();
         for (key, file) in found {
-            if let Some(saved) = lost.get(key).filter(|saved| !is_cut_short(file, saved)) {
+            if let Some(saved) = lost.get(key).filter(|saved| is_whole(file, saved)) {
                 let moved = file.saved_as(key.clone(), saved.video.clone(), saved.saved_at);
                 self.store.history.put(key.as_str(), &moved)?;
                 lost.remove(key);
@@ -55,11 +55,11 @@ impl Library {
     pub fn adopt(&self, folder: &Path) -> Result<Tally> {
         let files = VideoFile::all_in(folder)?;
         let (lost, described) = self.entries_without_file()?;
-        let known: HashMap<Key, Video> = self
-            .store
-            .rows
-            .values("")
-            .map(|row| row.map(|row| (row.video.key.clone(), row.video)))
+        // A file that has moved keeps its title, which must not pass for a listed namesake's.
+        let moved = lost.values().filter_map(|saved| saved.video.clone());
+        let listed = self.store.rows.values("").map(|row| Ok(row?.video));
+        let known: HashMap<Key, Video> = (moved.map(Ok).chain(listed))
+            .map(|video| video.map(|video| (video.key.clone(), video)))
             .collect::<Result<_>>()?;
         let index: IdIndex = known.keys().chain(lost.keys()).collect();
         let titles = known
@@ -161,8 +161,10 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Smaller than it was, and not because it was converted to another format.
-fn is_cut_short(file: &VideoFile, saved: &Saved) -> bool {
+/// A file may have been tagged or converted since, but one that has only shrunk is a broken copy.
+fn is_whole(file: &VideoFile, saved: &Saved) -> bool {
     let old_path = Path::new(saved.path.as_deref().unwrap_or_default());
-    file.size < saved.size && Path::new(&file.path).extension() == old_path.extension()
+    let is_converted = Path::new(&file.path).extension() != old_path.extension();
+    file.size == saved.size
+        || (file.size > saved.size || is_converted) && inspect(&file.file()).is_ok()
 }

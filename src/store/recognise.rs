@@ -8,7 +8,12 @@ use std::{
 use jiff::Timestamp;
 
 use super::{Backup, IdIndex, Store, VideoFile, lines::Line};
-use crate::model::{Key, Result, Saved, Video};
+use crate::{
+    model::{Key, Result, Saved, Video},
+    output::id_in_name,
+};
+
+const YOUTUBE_ENDINGS: &str = "AEIMQUYcgkosw048";
 
 /// What the surviving records say.
 #[derive(Default)]
@@ -16,8 +21,29 @@ struct Known<'a> {
     saved: HashMap<&'a Key, &'a Saved>,
     queued: HashMap<&'a Key, &'a Video>,
     roots: BTreeSet<&'a Path>,
-    /// The sources of the videos in each folder, by the folder's name.
-    sources: HashMap<&'a str, HashSet<&'a str>>,
+    /// The sources of the saved videos, by their folder's name and the shape of their ids.
+    sources: HashMap<(&'a str, Shape), HashSet<&'a str>>,
+}
+
+/// What the ids of one source have in common, and a word in brackets mostly has not.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Shape {
+    LongNumber,
+    Number,
+    Hash,
+    Text { length: usize },
+}
+
+impl Shape {
+    fn of(id: &str) -> Self {
+        let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
+        match id.len() {
+            16 if id.bytes().all(|byte| byte.is_ascii_hexdigit()) => Self::Hash,
+            12..=20 if is_number => Self::LongNumber,
+            6..12 if is_number => Self::Number,
+            length => Self::Text { length },
+        }
+    }
 }
 
 impl Store {
@@ -71,9 +97,9 @@ impl<'a> Known<'a> {
             Line::Saved(saved) => {
                 self.saved.insert(&saved.key, saved);
                 self.roots.extend(saved.root.as_deref());
-                if let Some(folder) = saved.path.as_deref().and_then(folder_name) {
+                if let Some(path) = &saved.path {
                     self.sources
-                        .entry(folder)
+                        .entry((folder_name(path), Shape::of(saved.key.id())))
                         .or_default()
                         .insert(saved.key.source());
                 }
@@ -89,31 +115,27 @@ impl<'a> Known<'a> {
         }
     }
 
-    /// A name holds an id but not its source. The id's shape tells, or else the file's neighbours.
+    /// A name holds an id but not its source. Neighbours with such ids tell, or else the id's shape.
     fn infer_key(&self, file: &VideoFile) -> Option<Key> {
-        let id = file.bracketed()?;
-        let neighbours = folder_name(&file.path).and_then(|folder| self.sources.get(folder));
-        let source = match neighbours {
-            Some(sources) if sources.len() == 1 && id.len() >= 8 => sources.iter().next().copied(),
-            _ => source_by_shape(id),
+        let id = file.bracketed().filter(|id| id_in_name(id) == *id)?;
+        let (folder, shape) = (folder_name(&file.path), Shape::of(id));
+        let source = match (self.sources.get(&(folder, shape)), shape) {
+            (Some(sources), _) => sources.iter().next().filter(|_| sources.len() == 1)?,
+            (None, Shape::LongNumber) => "haokan",
+            // Feeds have such ids too, but their videos have an author, and so a folder.
+            (None, Shape::Hash) if folder.is_empty() => "direct",
+            (None, Shape::Text { length: 12.. }) if id.starts_with("BV1") => "bilibili",
+            // Eleven characters hold 64 bits with two to spare, which narrows down the last one.
+            (None, Shape::Text { length: 11 }) if id.ends_with(|c| YOUTUBE_ENDINGS.contains(c)) => {
+                "youtube"
+            }
+            _ => return None,
         };
-        let is_id = id
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        source.filter(|_| is_id).map(|source| Key::new(source, id))
+        Some(Key::new(source, id))
     }
 }
 
-fn folder_name(path: &str) -> Option<&str> {
-    path.rsplit('/').nth(1)
-}
-
-fn source_by_shape(id: &str) -> Option<&'static str> {
-    match id.len() {
-        12..=20 if id.bytes().all(|byte| byte.is_ascii_digit()) => Some("haokan"),
-        16 if id.bytes().all(|byte| byte.is_ascii_hexdigit()) => Some("direct"),
-        12.. if id.starts_with("BV") => Some("bilibili"),
-        11 => Some("youtube"),
-        _ => None,
-    }
+/// Empty for a file that is in no folder below its root.
+fn folder_name(path: &str) -> &str {
+    path.rsplit('/').nth(1).unwrap_or_default()
 }
