@@ -31,7 +31,7 @@ static FIELD: LazyLock<Regex> = LazyLock::new(|| {
 /// `name=value` in a path, and a `meta` or `input` element's value.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r#"((?-u:\b){PRIVATE}(?:=|["']\s+(?:content|value)=["']))[[:alnum:]_%.:+=~-]+"#
+        r#"((?-u:\b){PRIVATE}(?:=|%3[Dd]|["']\s+(?:content|value)=["']))[[:alnum:]_%.:+=~-]+"#
     ))
 });
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
@@ -147,6 +147,7 @@ mod tests {
                 "<![CDATA[http://a.test/v?k=9]]>",
                 "<![CDATA[http://a.test/v?k=-]]>",
             ),
+            ("v.mp4%3Fauth_key%3D17-0-ab", "v.mp4%3Fauth_key%3D-"),
             ("http://mei:pw@a.test/", "http://a.test/"),
             (
                 r#"{"logid":3141,"csrfToken":"a\"b","vid":"7"}"#,

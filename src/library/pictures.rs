@@ -22,6 +22,8 @@ use crate::{
 };
 
 const MAX_PICTURE: u64 = 10 << 20;
+/// A picture must stay long enough for whoever asked for it to read it.
+const SMALLEST_CAP: u64 = 1 << 20;
 const EXTENSIONS: [&str; 5] = ["jpg", "webp", "png", "gif", "avif"];
 const BAIDU_DOMAINS: [&str; 5] = [
     "baidu.com",
@@ -106,7 +108,7 @@ impl Pictures {
         let shelf = self.shelf.clone();
         spawn_blocking(move || {
             shelf
-                .put(&file, &bytes, settings.picture_cache)
+                .put(&file, &bytes, settings.picture_cache.max(SMALLEST_CAP))
                 .map(|()| file)
         })
         .await
@@ -182,7 +184,7 @@ fn raster_kind(bytes: &[u8]) -> Option<&'static str> {
 
 /// Baidu's picture hosts may want to see Haokan as the referer; nobody else is told anything.
 fn referer_for(url: &Url, stand_in: Option<&Url>) -> Option<Url> {
-    if let Some(stand_in) = stand_in.filter(|stand_in| stand_in.host() == url.host()) {
+    if let Some(stand_in) = stand_in.filter(|stand_in| stand_in.origin() == url.origin()) {
         return Some(stand_in.clone());
     }
     let host = url.host_str()?;

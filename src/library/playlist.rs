@@ -50,7 +50,7 @@ impl Library {
         let seconds = video.and_then(|video| video.duration).map_or(-1, i64::from);
         let title = video
             .map_or(key.id(), Video::label)
-            .replace(char::is_control, " ");
+            .replace(|c: char| c.is_control() || c.is_whitespace(), " ");
         Ok(format!("#EXTINF:{seconds},{title}\n{guard}{place}\n"))
     }
 }

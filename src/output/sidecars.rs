@@ -88,7 +88,7 @@ fn author_folder<'a>(
         .take_while(|folder| folder.starts_with(root));
     let folder = folders.find(|folder| {
         let own = bare_title(&folder.file_name().unwrap_or_default().to_string_lossy());
-        own == name || *folder != root && (own.starts_with(&name) || own == author.key.id())
+        own == name || own.contains(author.key.id())
     })?;
     Some((author, folder))
 }
