@@ -1,0 +1,75 @@
+//! How the program was started: its arguments, and what they and the machine call for.
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    path::{self, PathBuf},
+};
+
+use clap::Parser;
+use reelkeep::settings::Options;
+use tauri::utils::config::{AppDirectoriesOverride, Config};
+
+/// Saves a video creator's work: whole, once, and at a pace the site accepts.
+#[derive(Parser)]
+#[command(version)]
+pub struct Launch {
+    /// A link to open, or text that holds one
+    pub link: Option<String>,
+    /// Keep settings, history and cache under this folder
+    #[arg(long, env = "REELKEEP_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Start in the tray, where there is one
+    #[arg(long)]
+    pub hidden: bool,
+    /// Show the log
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+impl Launch {
+    pub fn options(&self) -> Options {
+        match self.home() {
+            Some(home) => Options::from_env().home(home),
+            None => Options::from_env(),
+        }
+    }
+
+    /// Gives a chosen home its own single instance, window size and web view data.
+    pub fn keep_to_home(&self, config: &mut Config) {
+        let Some(home) = self.home() else { return };
+        let mut hasher = DefaultHasher::new();
+        // Made first, so that every spelling of the folder resolves alike from the first run on.
+        std::fs::create_dir_all(&home).ok();
+        let resolved = home.canonicalize();
+        resolved.as_ref().unwrap_or(&home).hash(&mut hasher);
+        config.identifier = format!("{}.home{:x}", config.identifier, hasher.finish());
+        // With an unusable home the window must still open, to say so.
+        if home.is_dir() {
+            config.app.app_directories_override =
+                Some(AppDirectoriesOverride::Root(home.join("window")));
+        }
+    }
+
+    pub fn autostart_arguments(&self) -> Vec<String> {
+        // Launchers get these joined by spaces, except on macOS.
+        let quote = if cfg!(target_os = "macos") { "" } else { "\"" };
+        let home = self
+            .home()
+            .map(|home| format!("{quote}--home={}{quote}", home.display()));
+        home.into_iter().chain(["--hidden".into()]).collect()
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        path::absolute(self.home.as_ref()?).ok()
+    }
+}
+
+/// WebKitGTK's DMA-BUF renderer draws nothing on NVIDIA's driver (tauri issue 9304).
+#[cfg(target_os = "linux")]
+pub fn avoid_blank_window_on_nvidia() {
+    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    if path::Path::new("/sys/module/nvidia").exists() && std::env::var_os(SWITCH).is_none() {
+        // SAFETY: `main` calls this before any thread is started.
+        unsafe { std::env::set_var(SWITCH, "1") };
+    }
+}

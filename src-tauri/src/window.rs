@@ -1,0 +1,135 @@
+//! The main window, and what closing it, focusing it and dropping things on it do.
+
+use std::time::Duration;
+
+use reelkeep::api::{FollowView, Links, Request, Status};
+use tauri::{
+    AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent,
+    async_runtime::{spawn, spawn_blocking},
+};
+
+use crate::{
+    shell::{self, Notice, Shell},
+    tray,
+};
+
+pub const MAIN: &str = "main";
+
+/// At login, the desktop's panel may come up after the app.
+const SECONDS_TO_WAIT_FOR_A_TRAY: u32 = 10;
+
+pub fn create(app: &AppHandle, hidden: bool) -> tauri::Result<()> {
+    let mut builder = WebviewWindowBuilder::new(app, MAIN, WebviewUrl::default())
+        .title("Reelkeep")
+        .inner_size(1180.0, 780.0)
+        .min_inner_size(800.0, 560.0)
+        .prevent_overflow()
+        .center()
+        // Shown once it has its remembered size.
+        .visible(false)
+        .on_navigation(is_own_page);
+    // WebKitGTK hides dropped files from the page. Elsewhere Tauri's handler hides dropped links.
+    if !cfg!(target_os = "linux") {
+        builder = builder.disable_drag_drop_handler();
+    }
+    let window = builder.build()?;
+    let handle = app.clone();
+    window.on_window_event(move |event| react(&handle, event));
+    if hidden {
+        spawn(show_unless_in_tray(app.clone()));
+        return Ok(());
+    }
+    window.show()
+}
+
+pub fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
+}
+
+pub fn show(app: &AppHandle) {
+    if let Some(window) = app.get_webview_window(MAIN) {
+        window.unminimize().ok();
+        window.show().ok();
+        window.set_focus().ok();
+    }
+}
+
+async fn show_unless_in_tray(app: AppHandle) {
+    for _ in 0..SECONDS_TO_WAIT_FOR_A_TRAY {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if tray::is_visible(&app).await {
+            return;
+        }
+    }
+    show(&app);
+}
+
+fn react(app: &AppHandle, event: &WindowEvent) {
+    match event {
+        WindowEvent::CloseRequested { api, .. } => {
+            api.prevent_close();
+            spawn(close(app.clone()));
+        }
+        WindowEvent::Focused(true) => {
+            spawn(offer_clipboard(app.clone()));
+        }
+        WindowEvent::DragDrop(event) => drag(app, event),
+        _ => {}
+    }
+}
+
+async fn close(app: AppHandle) {
+    let Some(engine) = app.state::<Shell>().inner().started_engine() else {
+        return app.exit(0);
+    };
+    let status: Status = engine.call(Request::Status).await.unwrap_or_default();
+    let follows: Vec<FollowView> = engine.call(Request::Follows).await.unwrap_or_default();
+    let working = status.pending > 0 && !status.paused;
+    if (working || !follows.is_empty()) && tray::is_visible(&app).await {
+        if let Some(window) = app.get_webview_window(MAIN) {
+            window.hide().ok();
+        }
+    } else if working {
+        show(&app);
+        shell::tell(&app, Notice::AskToQuit);
+    } else {
+        app.exit(0);
+    }
+}
+
+async fn offer_clipboard(app: AppHandle) -> Option<()> {
+    if !shell::settings(&app).await.ok()?.watch_clipboard {
+        return None;
+    }
+    let read = spawn_blocking(|| arboard::Clipboard::new()?.get_text());
+    let text = read.await.ok()?.ok()?;
+    // A bare number may be an author's id, but on a clipboard it is more often something else.
+    if !text.contains('/') {
+        return None;
+    }
+    let found: Links = shell::call(&app, Request::FindLinks { text }).await.ok()?;
+    let link = found.links.into_iter().next()?;
+    shell::tell(&app, Notice::Offer { link });
+    Some(())
+}
+
+fn drag(app: &AppHandle, event: &DragDropEvent) {
+    match event {
+        DragDropEvent::Enter { .. } => shell::tell(app, Notice::Dragging { over: true }),
+        DragDropEvent::Leave => shell::tell(app, Notice::Dragging { over: false }),
+        DragDropEvent::Drop { paths, .. } => {
+            shell::tell(app, Notice::Dragging { over: false });
+            // A dropped link is reported as a path too.
+            let notice = match paths.first() {
+                Some(path) if path.is_absolute() => Notice::File { path: path.clone() },
+                _ => {
+                    let links: Vec<_> = paths.iter().map(|link| link.to_string_lossy()).collect();
+                    let text = links.join("\n");
+                    Notice::Link { text }
+                }
+            };
+            shell::tell(app, notice);
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,72 @@
+<script lang="ts">
+  import Film from '@lucide/svelte/icons/film';
+  import SearchX from '@lucide/svelte/icons/search-x';
+  import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
+
+  import { isTyping, shortcut } from '../frame/keys';
+  import Banner from '../parts/Banner.svelte';
+  import Empty from '../parts/Empty.svelte';
+  import { Selection } from '../parts/selection';
+  import { say, t } from '../text';
+  import AuthorHead from './AuthorHead.svelte';
+  import { choices } from './choices.svelte';
+  import OrderBar from './OrderBar.svelte';
+  import type { Picker } from './picker.svelte';
+  import { ANYTHING } from './rows';
+  import Toolbar from './Toolbar.svelte';
+  import VideoList from './VideoList.svelte';
+
+  let { picker }: { picker: Picker } = $props();
+
+  const clear = () => (picker.selection = new Selection());
+
+  function onkeydown(event: KeyboardEvent) {
+    if (isTyping(event)) return;
+    const { selection, shownKeys } = picker;
+    if (shortcut(event) === 'a') picker.selection = selection.add(shownKeys);
+    else if (shortcut(event) === 'i') picker.selection = selection.invert(shownKeys);
+    else return;
+    event.preventDefault();
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+<AuthorHead {picker} />
+{#if picker.view.state.kind === 'failed'}
+  <div class="trouble">
+    <Banner icon={TriangleAlert} text={say().error(picker.view.state.error)} />
+  </div>
+{/if}
+
+{#if picker.isEmpty && picker.isReading}
+  <Empty icon="loading" title={t('author.reading')} />
+{:else if picker.isEmpty}
+  <Empty icon={Film} title={t('author.empty')} detail={t('author.empty_detail')} />
+{:else}
+  <Toolbar {picker} />
+  {#if picker.shown.length}
+    {#key choices.isTable}<VideoList {picker} isTable={choices.isTable} />{/key}
+  {:else}
+    <Empty icon={SearchX} title={t('picker.no_match')} detail={t('picker.no_match_detail')}>
+      <button class="button" onclick={() => (picker.criteria = { ...ANYTHING })}>
+        {t('filter.reset')}
+      </button>
+    </Empty>
+  {/if}
+  <OrderBar
+    rows={picker.picked}
+    author={picker.view.author.key}
+    hidden={picker.picked.length - picker.pickedAndShown}
+    sortByTitle={picker.sort === 'newest' ? () => (picker.sort = 'title') : undefined}
+    whole={picker.wantsMore ? { link: picker.view.author.url, sort: picker.sort } : undefined}
+    onclear={clear}
+    onordered={clear}
+  />
+{/if}
+
+<style>
+  .trouble {
+    margin-bottom: 12px;
+  }
+</style>

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import Empty from '../parts/Empty.svelte';
+  import { say, t } from '../text';
+  import Author from './Author.svelte';
+  import { browser } from './browser.svelte';
+  import Home from './Home.svelte';
+  import ManyLinks from './ManyLinks.svelte';
+  import OneVideo from './OneVideo.svelte';
+
+  const page = $derived(browser.page);
+</script>
+
+{#if page.kind === 'home'}
+  <Home />
+{:else if page.kind === 'opening'}
+  <Empty alone icon="loading" title={t('open.opening')} detail={page.link}>
+    <button class="button" onclick={() => browser.back()}>{t('action.cancel')}</button>
+  </Empty>
+{:else if page.kind === 'failed'}
+  {const link = $derived(page.link)}
+  <Empty alone icon="failed" title={t('open.failed')} detail={say().error(page.error)}>
+    <button class="button" onclick={() => browser.back()}>{t('action.back')}</button>
+    {#if link}
+      <button class="button primary" onclick={() => browser.open(link)}>{t('action.retry')}</button>
+    {/if}
+  </Empty>
+{:else if page.kind === 'author'}
+  {#key page.picker}<Author picker={page.picker} />{/key}
+{:else if page.kind === 'video'}
+  <OneVideo row={page.row} />
+{:else}
+  <ManyLinks links={page.links} />
+{/if}

@@ -1,0 +1,55 @@
+<script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import Link from '@lucide/svelte/icons/link';
+  import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
+  import { Virtualizer } from 'virtua/svelte';
+
+  import { showDownloads } from '../frame/place.svelte';
+  import type { Links } from '../generated/engine';
+  import Banner from '../parts/Banner.svelte';
+  import IconButton from '../parts/IconButton.svelte';
+  import { t } from '../text';
+  import { browser } from './browser.svelte';
+  import OrderBar from './OrderBar.svelte';
+
+  const MOST_LINES_NAMED = 30;
+
+  let { links }: { links: Links } = $props();
+
+  const count = $derived(links.bad_lines.length);
+  const lines = $derived(
+    links.bad_lines.slice(0, MOST_LINES_NAMED).join(', ') + (count > MOST_LINES_NAMED ? ', …' : ''),
+  );
+
+  function onordered() {
+    browser.back();
+    showDownloads(null);
+  }
+</script>
+
+<div class="view-head">
+  <IconButton icon={ArrowLeft} label={t('action.back')} onclick={() => browser.back()} />
+  <div class="grow">
+    <h1>{t('links.title', { count: links.links.length })}</h1>
+    <p class="note">{t('links.detail')}</p>
+  </div>
+</div>
+{#if count}<Banner icon={TriangleAlert} text={t('links.bad_lines', { count, lines })} />{/if}
+
+<div class="scroller">
+  <Virtualizer data={links.links}>
+    {#snippet children(link)}
+      <button class="menu-item" onclick={() => browser.open(link)}>
+        <Link size={15} /><span class="clip">{link}</span>
+      </button>
+    {/snippet}
+  </Virtualizer>
+</div>
+
+<OrderBar links={links.links} {onordered} />
+
+<style>
+  .scroller {
+    padding: 8px var(--gutter);
+  }
+</style>

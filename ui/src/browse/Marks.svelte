@@ -1,0 +1,14 @@
+<script lang="ts">
+  import type { Row } from '../generated/engine';
+  import { t } from '../text';
+
+  let { row }: { row: Row } = $props();
+</script>
+
+{#if row.mark !== 'none'}
+  <span class={['badge', { good: row.mark === 'downloaded' }]}>{t(`video.${row.mark}`)}</span>
+{:else if row.removed}
+  <span class="badge">{t('video.removed')}</span>
+{:else if row.new}
+  <span class="badge fresh">{t('video.new')}</span>
+{/if}

@@ -1,0 +1,83 @@
+<script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import Play from '@lucide/svelte/icons/play';
+  import User from '@lucide/svelte/icons/user-round';
+
+  import { playVideo } from '../engine/shell';
+  import { attempt } from '../frame/toast.svelte';
+  import type { Row } from '../generated/engine';
+  import Cover from '../parts/Cover.svelte';
+  import { dotted, say, t } from '../text';
+  import { browser } from './browser.svelte';
+  import Marks from './Marks.svelte';
+  import OrderBar from './OrderBar.svelte';
+  import { titleOf } from './rows';
+
+  let { row }: { row: Row } = $props();
+  const { key, cover, author, published, duration, plays } = $derived(row.video);
+</script>
+
+<div class="view-head">
+  <button class="button quiet" onclick={() => browser.back()}>
+    <ArrowLeft size={17} />{t('action.back')}
+  </button>
+</div>
+
+<div class="scroller centre">
+  <article>
+    <Cover url={cover} />
+    <div class="about">
+      <h1 class="message">{titleOf(row.video)}</h1>
+      <p class="row note">
+        {dotted(
+          published,
+          duration && say().length(duration),
+          plays !== null && t('video.plays', { plays: say().roughly(plays) }),
+        )}
+        <Marks {row} />
+      </p>
+      {#if row.mark === 'downloaded'}
+        <button class="button" onclick={() => attempt(playVideo(key))}>
+          <Play size={16} />{t('action.play')}
+        </button>
+      {/if}
+      {#if author?.url}
+        {const link = $derived(author.url)}
+        <button class="button" onclick={() => browser.open(link)}>
+          <User size={16} /><span class="clip">{t('video.all_by', { name: author.name })}</span>
+        </button>
+      {/if}
+    </div>
+  </article>
+</div>
+
+<OrderBar rows={[row]} />
+
+<style>
+  .centre {
+    display: flex;
+  }
+
+  article {
+    --radius: 10px;
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    align-items: center;
+    gap: 32px;
+    width: 100%;
+    max-width: 900px;
+    margin: auto;
+    padding: 0 32px 8vh;
+  }
+
+  .about {
+    display: flex;
+    flex-direction: column;
+    align-items: start;
+    gap: 10px;
+  }
+
+  .about .button {
+    max-width: 100%;
+  }
+</style>

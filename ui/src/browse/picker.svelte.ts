@@ -1,0 +1,70 @@
+import { ask } from '../engine/shell';
+import type { Event, Listing, ListingView, Row, Sort } from '../generated/engine';
+import { Selection } from '../parts/selection';
+import { merged, remarked, renewed } from './changes';
+import { ANYTHING, matching, sorted, type Criteria } from './rows';
+import { Titles } from './titles';
+
+/** One author's videos, and what the person has narrowed them to and picked. */
+export class Picker {
+  view: ListingView;
+  criteria: Criteria = $state({ ...ANYTHING });
+  sort: Sort = $state('newest');
+  selection = $state.raw(new Selection());
+  /** The first video in view, so that coming back finds the same place. */
+  topIndex = 0;
+  readonly titles: Titles;
+
+  #rows: Row[] = $state.raw([]);
+  readonly #sorted = $derived(sorted(this.#rows, this.sort));
+  readonly shown = $derived(matching(this.#sorted, this.criteria));
+  readonly shownKeys = $derived(this.shown.map((row) => row.video.key));
+  /** In the order shown, with those that the filters now hide. */
+  readonly picked = $derived(this.#sorted.filter((row) => this.selection.has(row.video.key)));
+  readonly pickedAndShown = $derived(
+    this.shownKeys.filter((key) => this.selection.has(key)).length,
+  );
+
+  constructor({ view, rows }: Listing) {
+    this.view = $state.raw(view);
+    this.#rows = rows;
+    const author = view.author.key;
+    this.titles = new Titles(async (video) => {
+      this.#merge([await ask('row', { kind: 'describe', author, video })]);
+    });
+  }
+
+  get isEmpty(): boolean {
+    return this.#rows.length === 0;
+  }
+
+  get isReading(): boolean {
+    return ['reading', 'waiting'].includes(this.view.state.kind);
+  }
+
+  /** The person has picked all that is there, and there is more to come. */
+  get wantsMore(): boolean {
+    const isWhole = this.view.state.kind === 'complete';
+    return !isWhole && !this.isEmpty && this.picked.length === this.#rows.length;
+  }
+
+  take({ view, rows }: Listing): void {
+    this.view = view;
+    this.#merge(rows);
+  }
+
+  apply(event: Event): void {
+    if (event.kind === 'listing' && event.listing.view.author.key === this.view.author.key) {
+      this.take(event.listing);
+    }
+    if (event.kind === 'marks') this.#merge(remarked(this.#rows, event.videos, event.mark));
+    if (event.kind === 'follows') {
+      const follow = event.follows.find(({ author }) => author.key === this.view.author.key);
+      this.#merge(renewed(this.#rows, follow?.new ?? []));
+    }
+  }
+
+  #merge(changed: Row[]): void {
+    if (changed.length) this.#rows = merged(this.#rows, changed);
+  }
+}

@@ -1,0 +1,80 @@
+// Filtering and sorting, done here so that they answer at once. They agree with the engine's.
+
+import type { Filter, Row, Sort } from '../generated/engine';
+
+export const KINDS = ['all', 'ordinary', 'short'] as const;
+export const SORTS = ['newest', 'oldest', 'title', 'plays', 'length'] as const satisfies Sort[];
+
+export interface Criteria extends Omit<Filter, 'text'> {
+  search: string;
+  kind: (typeof KINDS)[number];
+  onlyMissing: boolean;
+}
+
+export const ANYTHING: Criteria = {
+  search: '',
+  kind: 'all',
+  onlyMissing: false,
+  since: null,
+  until: null,
+  min_duration: null,
+  max_duration: null,
+};
+
+type Comparison = (one: Row, other: Row) => number;
+
+const byCodeUnit = (one: string, other: string) => (one < other ? -1 : one > other ? 1 : 0);
+
+const oldest: Comparison = (one, other) =>
+  byCodeUnit(one.video.published ?? '', other.video.published ?? '') || one.recency - other.recency;
+
+const COMPARISONS: Record<Sort, Comparison> = {
+  oldest,
+  newest: (one, other) => oldest(other, one),
+  title: (one, other) => byCodeUnit(one.title_order, other.title_order) || oldest(one, other),
+  plays: (one, other) => (other.video.plays ?? -1) - (one.video.plays ?? -1) || oldest(other, one),
+  length: (one, other) =>
+    (other.video.duration ?? -1) - (one.video.duration ?? -1) || oldest(other, one),
+};
+
+export function sorted(rows: readonly Row[], sort: Sort): Row[] {
+  return [...rows].sort(COMPARISONS[sort]);
+}
+
+/** Chinese input methods give full-width letters and digits, which should find the plain ones. */
+const fold = (text: string) => text.normalize('NFKC').toLowerCase();
+
+/** Bounds are inclusive, and a value that the site does not give passes. */
+function within<T extends string | number>(
+  value: T | null,
+  low: T | null,
+  high: T | null,
+): boolean {
+  return value === null || ((low === null || low <= value) && (high === null || value <= high));
+}
+
+export function matching(rows: readonly Row[], criteria: Criteria): Row[] {
+  const { kind, onlyMissing, since, until, min_duration, max_duration } = criteria;
+  const words = fold(criteria.search).split(/\s+/).filter(Boolean);
+  const hasWords = (title: string) => words.every((word) => title.includes(word));
+  return rows.filter(
+    ({ video, mark }) =>
+      (kind === 'all' || video.short === (kind === 'short')) &&
+      !(onlyMissing && mark === 'downloaded') &&
+      within(video.published, since, until) &&
+      within(video.duration, min_duration, max_duration) &&
+      (words.length === 0 || hasWords(fold(video.title))),
+  );
+}
+
+/** How many filters are on, the search aside. */
+export function filterCount(criteria: Criteria): number {
+  const { kind, onlyMissing, since, until, min_duration, max_duration } = criteria;
+  const hasLength = min_duration !== null || max_duration !== null;
+  return [kind !== 'all', onlyMissing, since ?? until, hasLength].filter(Boolean).length;
+}
+
+/** The title, or the id while there is none. */
+export function titleOf({ title, key }: { title: string; key: string }): string {
+  return title || key.slice(key.indexOf(':') + 1);
+}

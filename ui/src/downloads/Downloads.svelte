@@ -1,0 +1,148 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import Pause from '@lucide/svelte/icons/pause';
+  import Play from '@lucide/svelte/icons/play';
+  import { onMount, tick, untrack } from 'svelte';
+  import { SvelteMap } from 'svelte/reactivity';
+  import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
+
+  import { listen } from '../engine/events';
+  import { live } from '../engine/live.svelte';
+  import { openFolder } from '../engine/shell';
+  import { place } from '../frame/place.svelte';
+  import { attempt } from '../frame/toast.svelte';
+  import Dialog from '../parts/Dialog.svelte';
+  import Empty from '../parts/Empty.svelte';
+  import IconButton from '../parts/IconButton.svelte';
+  import { t } from '../text';
+  import Batch from './Batch.svelte';
+  import Job from './Job.svelte';
+  import { control, Jobs } from './jobs.svelte';
+
+  const opened = new SvelteMap<number, Jobs>();
+  let list: VirtualizerHandle | undefined = $state();
+  let cancelling: number | undefined = $state();
+
+  const batchOf = (id?: number) => live.batches.find((batch) => batch.id === id);
+  const toCancel = $derived(batchOf(cancelling));
+
+  // As text, this compares equal while only progress changes, so the long list is not rebuilt.
+  const order = $derived(live.batches.map((batch) => batch.id).join());
+  const items = $derived(
+    (order ? order.split(',').map(Number) : []).flatMap((batch) => [
+      { batch, job: undefined },
+      ...(opened.get(batch)?.shown ?? []).map((job) => ({ batch, job })),
+    ]),
+  );
+
+  function open(batch: number): Jobs {
+    const known = opened.get(batch);
+    if (known) return known;
+    const jobs = new Jobs(batch);
+    opened.set(batch, jobs);
+    void jobs.load();
+    return jobs;
+  }
+
+  function showFailed(batch: number) {
+    const jobs = open(batch);
+    jobs.onlyFailed = !jobs.onlyFailed;
+  }
+
+  function cancel(id: number) {
+    cancelling = undefined;
+    void control({ kind: 'batch', id }, 'cancel');
+  }
+
+  onMount(() => {
+    const first = live.batches.find((batch) => batch.state.kind !== 'ended') ?? live.batches[0];
+    if (first && place.batch === null) open(first.id);
+    return listen((event) => opened.forEach((jobs) => jobs.apply(event)));
+  });
+
+  $effect(() => {
+    const wanted = batchOf(place.batch ?? undefined)?.id;
+    if (wanted === undefined) return;
+    untrack(() => open(wanted));
+    void tick().then(() => {
+      place.batch = null;
+      list?.scrollToIndex(items.findIndex((item) => item.batch === wanted));
+    });
+  });
+</script>
+
+<div class="view-head">
+  <h1 class="grow">{t('nav.downloads')}</h1>
+  {#if live.batches.some((batch) => batch.state.kind === 'ended')}
+    <button class="button quiet" onclick={() => control({ kind: 'all' }, 'clear')}>
+      {t('downloads.clear')}
+    </button>
+  {/if}
+  {#if live.status.paused}
+    <button class="button primary" onclick={() => control({ kind: 'all' }, 'resume')}>
+      <Play size={15} />{t('downloads.resume_all')}
+    </button>
+  {:else if live.status.pending}
+    <button class="button" onclick={() => control({ kind: 'all' }, 'pause')}>
+      <Pause size={15} />{t('downloads.pause_all')}
+    </button>
+  {/if}
+  <IconButton
+    icon={FolderOpen}
+    label={t('tray.folder')}
+    onclick={() => attempt(openFolder(null))}
+  />
+</div>
+
+{#if items.length}
+  <div class="scroller">
+    <Virtualizer bind:this={list} data={items} getKey={({ batch, job }) => `${batch}/${job}`}>
+      {#snippet children({ batch: id, job: jobId })}
+        {const jobs = $derived(opened.get(id))}
+        {#if jobId === undefined}
+          {const batch = $derived(batchOf(id))}
+          {#if batch}
+            <Batch
+              {batch}
+              isOpen={Boolean(jobs)}
+              onlyFailed={jobs?.onlyFailed ?? false}
+              ontoggle={() => opened.delete(id) || open(id)}
+              onfailed={() => showFailed(id)}
+              oncancel={() => (cancelling = id)}
+            />
+          {/if}
+        {:else}
+          {const job = $derived(jobs?.get(jobId))}
+          {#if job}<Job {job} batchIsPaused={batchOf(id)?.state.kind === 'paused'} />{/if}
+        {/if}
+      {/snippet}
+    </Virtualizer>
+  </div>
+{:else}
+  <Empty icon={Download} title={t('downloads.empty')} detail={t('downloads.empty_detail')}>
+    <button class="button primary" onclick={() => (place.view = 'browse')}>
+      {t('downloads.browse')}
+    </button>
+  </Empty>
+{/if}
+
+{#if toCancel}
+  <Dialog
+    grave
+    title={t('batch.cancel_title')}
+    yes={t('batch.cancel_yes')}
+    no={t('batch.cancel_no')}
+    onsubmit={() => cancel(toCancel.id)}
+    onclose={() => (cancelling = undefined)}
+  >
+    <p>{t('batch.cancel_body', { count: toCancel.account.pending })}</p>
+  </Dialog>
+{/if}
+
+<style>
+  .scroller {
+    padding: 0 calc(var(--gutter) - 12px) 0 var(--gutter);
+    overflow-y: scroll;
+  }
+</style>

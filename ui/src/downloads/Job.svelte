@@ -1,0 +1,133 @@
+<script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/circle-arrow-down';
+  import ArrowUpToLine from '@lucide/svelte/icons/arrow-up-to-line';
+  import CircleAlert from '@lucide/svelte/icons/circle-alert';
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import CircleDashed from '@lucide/svelte/icons/circle-dashed';
+  import CirclePause from '@lucide/svelte/icons/circle-pause';
+  import CircleSlash from '@lucide/svelte/icons/circle-slash';
+  import Clock from '@lucide/svelte/icons/clock';
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import MonitorPlay from '@lucide/svelte/icons/monitor-play';
+  import Pause from '@lucide/svelte/icons/pause';
+  import Play from '@lucide/svelte/icons/play';
+  import RotateCw from '@lucide/svelte/icons/rotate-cw';
+  import X from '@lucide/svelte/icons/x';
+
+  import { titleOf } from '../browse/rows';
+  import { playVideo, revealVideo } from '../engine/shell';
+  import { attempt } from '../frame/toast.svelte';
+  import type { Action, JobView } from '../generated/engine';
+  import IconButton from '../parts/IconButton.svelte';
+  import Progress from '../parts/Progress.svelte';
+  import { dotted, say, t } from '../text';
+  import { control } from './jobs.svelte';
+
+  const ICONS = {
+    queued: CircleDashed,
+    paused: CirclePause,
+    resolving: Clock,
+    downloading: ArrowDown,
+    saved: CircleCheck,
+    skipped: CircleCheck,
+    failed: CircleAlert,
+    cancelled: CircleSlash,
+  };
+
+  let { job, batchIsPaused }: { job: JobView; batchIsPaused: boolean } = $props();
+
+  const kind = $derived(job.state.kind === 'queued' && batchIsPaused ? 'paused' : job.state.kind);
+  const Icon = $derived(ICONS[kind]);
+  const title = $derived(titleOf({ title: job.title, key: job.video }));
+  const isPending = $derived(['queued', 'paused', 'resolving', 'downloading'].includes(kind));
+
+  const figures = $derived.by(() => {
+    const { bytes, size, speed, seconds_left } = job;
+    if (!isPending) return kind === 'saved' && size ? say().bytes(size) : '';
+    const done = say().bytes(bytes);
+    return dotted(
+      bytes && (size ? t('job.bytes', { done, total: say().bytes(size) }) : done),
+      speed && say().speed(speed),
+      kind === 'downloading' && seconds_left && say().left(seconds_left),
+    );
+  });
+
+  const act = (action: Action) => () => control({ kind: 'job', id: job.id }, action);
+</script>
+
+<div class="row job {kind}">
+  <Icon size={18} />
+  <div class="grow about">
+    <p class="clip" {title}>{title}</p>
+    {#if job.state.kind === 'failed'}
+      <p class="note danger message">{say().error(job.state.error)}</p>
+    {:else}
+      <p class="note clip figures">{dotted(t(`job.${kind}`), figures)}</p>
+    {/if}
+  </div>
+  {#if isPending && job.size && job.bytes}
+    <div class="meter">
+      <Progress label={title} fraction={job.bytes / job.size} idle={kind !== 'downloading'} />
+    </div>
+  {/if}
+  <div class="row actions" role="group" aria-label={title}>
+    {#if isPending}
+      {#if kind === 'queued'}
+        <IconButton icon={ArrowUpToLine} label={t('queue.front')} onclick={act('move_to_front')} />
+      {/if}
+      <IconButton
+        icon={kind === 'paused' ? Play : Pause}
+        label={t(kind === 'paused' ? 'queue.resume' : 'queue.pause')}
+        onclick={act(kind === 'paused' ? 'resume' : 'pause')}
+      />
+      <IconButton icon={X} label={t('queue.cancel')} onclick={act('cancel')} />
+    {:else if job.state.kind === 'failed' && job.state.error.code !== 'paid'}
+      <IconButton icon={RotateCw} label={t('queue.retry')} onclick={act('retry')} />
+    {:else if job.path}
+      <IconButton
+        icon={MonitorPlay}
+        label={t('action.play')}
+        onclick={() => attempt(playVideo(job.video))}
+      />
+      <IconButton
+        icon={FolderOpen}
+        label={t('action.reveal')}
+        onclick={() => attempt(revealVideo(job.video))}
+      />
+    {/if}
+  </div>
+</div>
+
+<style>
+  .job {
+    gap: 12px;
+    padding: 7px 11px 7px 36px;
+    border-radius: var(--radius);
+  }
+
+  .job:hover {
+    background: var(--well);
+  }
+
+  .job > :global(svg) {
+    color: var(--strong-edge);
+  }
+
+  :is(.saved, .downloading) > :global(svg) {
+    color: var(--accent);
+  }
+
+  .failed > :global(svg) {
+    color: var(--danger);
+  }
+
+  .meter {
+    width: 18%;
+  }
+
+  .actions {
+    justify-content: end;
+    gap: 2px;
+    width: calc(3 * var(--control) + 4px);
+  }
+</style>

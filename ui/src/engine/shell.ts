@@ -1,0 +1,48 @@
+// The page's end of src-tauri/src/commands.rs. Nothing else imports Tauri.
+
+import { Channel, convertFileSrc, invoke } from '@tauri-apps/api/core';
+
+import type { Error, Event, Key, Reply, Request } from '../generated/engine';
+
+export type Notice =
+  | { kind: 'engine'; event: Event }
+  | { kind: 'link'; text: string }
+  | { kind: 'file'; path: string }
+  | { kind: 'dragging'; over: boolean }
+  | { kind: 'offer'; link: string }
+  | { kind: 'show_downloads'; batch: number | null }
+  | { kind: 'ask_to_quit' };
+
+export interface Greeting {
+  system_is_chinese: boolean;
+  version: string;
+  warnings: string[];
+  failure: Error | null;
+}
+
+type Wanted =
+  { kind: 'folder'; start?: string } | { kind: 'file' } | { kind: 'new_file'; name: string };
+
+type Values = { [R in Reply as R['kind']]: R['value'] };
+
+/** Sends a request, and gives its reply, which is of the kind named. Rejects with an `Error`. */
+export async function ask<K extends keyof Values>(kind: K, request: Request): Promise<Values[K]> {
+  const reply = await invoke<Reply>('request', { request });
+  if (reply.kind !== kind) throw new TypeError(`${request.kind} got ${reply.kind}`);
+  return reply.value as Values[K];
+}
+
+export const subscribe = (hear: (notice: Notice) => void) =>
+  invoke<Greeting>('subscribe', { channel: new Channel(hear) });
+
+export const choosePath = (title: string, wanted: Wanted) =>
+  invoke<string | null>('choose_path', { title, wanted });
+
+export const playVideo = (video: Key) => invoke('open_video', { video, reveal: false });
+export const revealVideo = (video: Key) => invoke('open_video', { video, reveal: true });
+export const openFolder = (batch: number | null) => invoke('open_folder', { batch });
+export const openCheck = (site: string) => invoke('open_check', { site });
+export const habits = () => invoke<{ tray: boolean; autostart: boolean }>('habits');
+export const setAutostart = (on: boolean) => invoke('set_autostart', { on });
+export const quit = () => invoke('quit');
+export const pictureAddress = (url: string) => convertFileSrc(url, 'picture');

@@ -1,0 +1,115 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+
+  import { NO_FILTER } from '../browse/order';
+  import { live } from '../engine/live.svelte';
+  import { ask } from '../engine/shell';
+  import type { Author, FollowOptions, Request } from '../generated/engine';
+  import Choice from '../parts/Choice.svelte';
+  import Dialog from '../parts/Dialog.svelte';
+  import FolderButton from '../parts/FolderButton.svelte';
+  import LengthRange from '../parts/LengthRange.svelte';
+  import QualitySelect from '../parts/QualitySelect.svelte';
+  import { say, t } from '../text';
+
+  const USUAL: FollowOptions = {
+    folder: null,
+    quality: null,
+    filter: NO_FILTER,
+    all: false,
+    mark_only: false,
+    number: false,
+  };
+
+  let { author, onclose }: { author: Author; onclose: () => void } = $props();
+
+  const follow = untrack(() => live.follows.find((follow) => follow.author.key === author.key));
+  const options = $state(structuredClone(follow?.options ?? USUAL));
+  let busy = $state(false);
+  let failure: unknown = $state.raw();
+
+  async function send(request: Request) {
+    busy = true;
+    await ask('follow', request).then(onclose, (error: unknown) => (failure = error));
+    busy = false;
+  }
+</script>
+
+<Dialog
+  title={t('follow.title', { name: author.name })}
+  yes={t(follow ? 'action.save' : 'follow.follow')}
+  no={t('action.cancel')}
+  {busy}
+  {onclose}
+  onsubmit={() => send({ kind: 'follow', link: author.url, options: $state.snapshot(options) })}
+>
+  <div class="stack">
+    <span class="note">{t('follow.mode')}</span>
+    <Choice
+      label={t('follow.mode')}
+      options={['download', 'mark'] as const}
+      name={(mode) => t(`follow.${mode}`)}
+      value={options.mark_only ? 'mark' : 'download'}
+      onchange={(mode) => (options.mark_only = mode === 'mark')}
+    />
+  </div>
+  <div class="pair">
+    <label class="stack">
+      <span class="note">{t('follow.match')}</span>
+      <input
+        class="field"
+        bind:value={() => options.filter.text, (text) => (options.filter.text = text || null)}
+      />
+    </label>
+    <LengthRange bind:min={options.filter.min_duration} bind:max={options.filter.max_duration} />
+  </div>
+  {#if !options.mark_only}
+    <div class="pair">
+      <div class="stack">
+        <span class="note">{t('follow.folder')}</span>
+        <FolderButton
+          folder={options.folder ?? live.settings.output}
+          onchange={(folder) => (options.folder = folder)}
+        />
+      </div>
+      <div class="stack">
+        <span class="note">{t('quality.label')}</span>
+        <QualitySelect
+          value={options.quality ?? live.settings.quality}
+          onchange={(quality) => (options.quality = quality)}
+        />
+      </div>
+    </div>
+    <label class="row">
+      <input type="checkbox" class="tick" bind:checked={options.all} />{t('follow.all')}
+    </label>
+    <label class="row">
+      <input type="checkbox" class="tick" bind:checked={options.number} />{t('order.number')}
+    </label>
+  {/if}
+  {#if failure}<p class="danger message" role="alert">{say().error(failure)}</p>{/if}
+
+  {#snippet aside()}
+    {#if follow}
+      <button
+        type="button"
+        class="text-button danger"
+        onclick={() => send({ kind: 'unfollow', link: author.key })}
+      >
+        {t('follow.unfollow')}
+      </button>
+    {/if}
+  {/snippet}
+</Dialog>
+
+<style>
+  .pair {
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    gap: 14px;
+  }
+
+  .text-button {
+    color: var(--danger);
+  }
+</style>

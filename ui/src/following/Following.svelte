@@ -1,0 +1,136 @@
+<script lang="ts">
+  import CheckCheck from '@lucide/svelte/icons/check-check';
+  import Heart from '@lucide/svelte/icons/heart';
+  import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+  import SlidersHorizontal from '@lucide/svelte/icons/sliders-horizontal';
+  import { Virtualizer } from 'virtua/svelte';
+
+  import { browser } from '../browse/browser.svelte';
+  import { live } from '../engine/live.svelte';
+  import { ask } from '../engine/shell';
+  import { nowByMinutes } from '../frame/clock';
+  import { place } from '../frame/place.svelte';
+  import { attempt, toaster } from '../frame/toast.svelte';
+  import type { Author, FollowView, Key } from '../generated/engine';
+  import Avatar from '../parts/Avatar.svelte';
+  import Empty from '../parts/Empty.svelte';
+  import IconButton from '../parts/IconButton.svelte';
+  import { dotted, say, t } from '../text';
+  import FollowDialog from './FollowDialog.svelte';
+
+  let editing: Author | undefined = $state.raw();
+
+  async function check(author: Key | null) {
+    const synced = await attempt(ask('synced', { kind: 'sync', author }));
+    // A failed check shows under its author.
+    if (!synced || (!synced.found && synced.problems.length)) return;
+    const count = synced.found;
+    toaster.tell({ text: count ? t('follow.found', { count }) : t('follow.nothing_new') });
+  }
+
+  function schedule({ checking, last_success, next_check }: FollowView): string {
+    if (checking) return t('follow.checking');
+    const now = nowByMinutes();
+    return dotted(
+      last_success ? t('follow.checked', { age: say().age(last_success, now) }) : t('follow.never'),
+      Date.parse(next_check) > now
+        ? t('follow.next', { time: say().time(next_check) })
+        : t('follow.due'),
+    );
+  }
+</script>
+
+<div class="view-head">
+  <h1 class="grow">{t('nav.following')}</h1>
+  {#if live.follows.length}
+    <button
+      class="button"
+      disabled={live.follows.some((follow) => follow.checking)}
+      onclick={() => check(null)}
+    >
+      <RefreshCw size={15} />{t('follow.check_all')}
+    </button>
+  {/if}
+</div>
+
+{#if live.follows.length}
+  <div class="scroller">
+    <Virtualizer data={live.follows} getKey={(follow) => follow.author.key}>
+      {#snippet children(follow)}
+        {const { author, options, last_error } = $derived(follow)}
+        <article class="row" aria-label={author.name}>
+          <Avatar {author} />
+          <div class="grow about">
+            <div class="row">
+              <button class="clip name" onclick={() => browser.open(author.url)}>
+                {author.name}
+              </button>
+              {#if follow.new.length}
+                <span class="badge fresh">{t('follow.new', { count: follow.new.length })}</span>
+              {/if}
+            </div>
+            <p class="note">
+              {dotted(t(options.mark_only ? 'follow.marks' : 'follow.downloads'), schedule(follow))}
+            </p>
+            {#if last_error}<p class="note danger message">{say().error(last_error)}</p>{/if}
+          </div>
+          {#if follow.new.length}
+            <IconButton
+              icon={CheckCheck}
+              label={t('author.mark_seen')}
+              onclick={() => attempt(ask('done', { kind: 'mark_seen', author: author.key }))}
+            />
+          {/if}
+          <IconButton
+            icon={RefreshCw}
+            label={t('follow.check')}
+            disabled={follow.checking}
+            onclick={() => check(author.key)}
+          />
+          <IconButton
+            icon={SlidersHorizontal}
+            label={t('follow.edit')}
+            onclick={() => (editing = author)}
+          />
+          <button class="button" onclick={() => browser.open(author.url)}>
+            {t('action.open')}
+          </button>
+        </article>
+      {/snippet}
+    </Virtualizer>
+  </div>
+{:else}
+  <Empty icon={Heart} title={t('follow.empty')} detail={t('follow.empty_detail')}>
+    <button class="button primary" onclick={() => (place.view = 'browse')}>
+      {t('downloads.browse')}
+    </button>
+  </Empty>
+{/if}
+
+{#if editing}<FollowDialog author={editing} onclose={() => (editing = undefined)} />{/if}
+
+<style>
+  article {
+    gap: 4px;
+    margin: 0 var(--gutter);
+    padding: 14px 0;
+    border-top: 1px solid var(--line);
+  }
+
+  .about {
+    margin: 0 10px;
+  }
+
+  .name {
+    font-size: 15px;
+    font-weight: 600;
+  }
+
+  .name:hover {
+    color: var(--accent);
+  }
+
+  article > .button {
+    margin-left: 6px;
+  }
+</style>

@@ -1,0 +1,68 @@
+<!-- What the person should know whichever view is open. -->
+<script lang="ts">
+  import Clipboard from '@lucide/svelte/icons/clipboard';
+  import Coffee from '@lucide/svelte/icons/coffee';
+  import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
+  import WifiOff from '@lucide/svelte/icons/wifi-off';
+  import { SvelteSet } from 'svelte/reactivity';
+
+  import { browser } from '../browse/browser.svelte';
+  import { live } from '../engine/live.svelte';
+  import { ask, openCheck } from '../engine/shell';
+  import Banner from '../parts/Banner.svelte';
+  import { say, t } from '../text';
+  import { attempt } from './toast.svelte';
+
+  /** More would leave no room for the view. Each batch names its own hold too. */
+  const MOST_HOLDS = 2;
+
+  let { offer }: { offer: string | undefined } = $props();
+  const dismissed = new SvelteSet<string>();
+
+  const notes = $derived.by(() => {
+    const notes = (live.greeting?.warnings ?? []).map((detail) => t('start.warning', { detail }));
+    const { recovery } = live.status;
+    if (!recovery) return notes;
+    const path = recovery.set_aside;
+    const recovered = recovery.backup_from
+      ? t('start.recovered', { path, time: say().time(recovery.backup_from) })
+      : t('start.recovered_empty', { path });
+    return [recovered, ...notes];
+  });
+  const note = $derived(notes.find((note) => !dismissed.has(note)));
+
+  function accept(link: string) {
+    dismissed.add(link);
+    void browser.open(link);
+  }
+</script>
+
+{#each live.status.holds.slice(0, MOST_HOLDS) as hold, index (index)}
+  {#if hold.code === 'resting'}
+    <Banner icon={Coffee} text={say().error(hold)}>
+      {#if hold.check}
+        <button class="button" onclick={() => attempt(openCheck(hold.site))}>
+          {t('hold.check')}
+        </button>
+      {/if}
+      <button class="button" onclick={() => attempt(ask('done', { kind: 'end_rest' }))}>
+        {t('hold.try_now')}
+      </button>
+    </Banner>
+  {:else}
+    <Banner icon={hold.code === 'offline' ? WifiOff : TriangleAlert} text={say().error(hold)} />
+  {/if}
+{/each}
+
+{#if note}
+  <Banner icon={TriangleAlert} text={note}>
+    <button class="button" onclick={() => dismissed.add(note)}>{t('action.dismiss')}</button>
+  </Banner>
+{/if}
+
+{#if offer && !dismissed.has(offer) && offer !== browser.lastLink}
+  <Banner calm icon={Clipboard} text={t('link.offer', { link: offer })}>
+    <button class="button primary" onclick={() => accept(offer)}>{t('action.open')}</button>
+    <button class="button" onclick={() => dismissed.add(offer)}>{t('action.dismiss')}</button>
+  </Banner>
+{/if}

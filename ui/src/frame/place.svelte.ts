@@ -1,0 +1,14 @@
+export const VIEWS = ['browse', 'downloads', 'following', 'library', 'settings'] as const;
+export type View = (typeof VIEWS)[number];
+
+/** Where in the window the person is. */
+export const place = $state({
+  view: 'browse' as View,
+  /** A batch that Downloads is to open and scroll to. */
+  batch: null as number | null,
+});
+
+export function showDownloads(batch: number | null): void {
+  place.view = 'downloads';
+  place.batch = batch;
+}

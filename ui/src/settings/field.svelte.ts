@@ -1,0 +1,55 @@
+import { live } from '../engine/live.svelte';
+import { ask } from '../engine/shell';
+import type { Settings } from '../generated/engine';
+import { say, t } from '../text';
+import { isTextKey } from '../text/catalogue';
+import { isEngineError } from '../text/wording';
+
+export type SettingName = Exclude<keyof Settings, 'haokan_url'>;
+
+/** The settings whose values are of a type. */
+export type NameOf<T> = { [N in SettingName]: Settings[N] extends T ? N : never }[SettingName];
+
+/** One setting on the page: its words, and how the last change to it went. */
+export class Field<N extends SettingName = SettingName> {
+  problem: string | undefined = $state();
+
+  constructor(readonly name: N) {}
+
+  get value(): Settings[N] {
+    return live.settings[this.name];
+  }
+
+  get label(): string {
+    const name: SettingName = this.name;
+    return t(`setting.${name}`);
+  }
+
+  get isOverridden(): boolean {
+    return live.settingsView?.overridden.includes(this.name) ?? false;
+  }
+
+  get hint(): string | undefined {
+    const [variable, key] = [`REELKEEP_${this.name.toUpperCase()}`, `hint.${this.name}`];
+    if (this.isOverridden) return t('settings.overridden', { variable });
+    return isTextKey(key) ? t(key) : undefined;
+  }
+
+  /** No value means the default. */
+  async save(value: string | null): Promise<void> {
+    try {
+      live.settingsView = await ask('settings', { kind: 'set_setting', name: this.name, value });
+      this.problem = undefined;
+    } catch (error) {
+      this.reject(error);
+    }
+  }
+
+  /** The engine explains a bad value in English only, so the catalogue has each rule too. */
+  reject(error: unknown): void {
+    const rule = `rule.${this.name}`;
+    const isBadValue = isEngineError(error) && error.code === 'bad_setting';
+    this.problem =
+      isBadValue && isTextKey(rule) ? t(rule, { detail: error.detail }) : say().error(error);
+  }
+}

@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+
+import { Picker } from '../src/browse/picker.svelte';
+import { Titles } from '../src/browse/titles';
+import { announce, withMissed } from '../src/engine/events';
+import { Selection } from '../src/parts/selection';
+import { ids, listing, row } from './rows';
+
+const SHOWN = [...'abcde'];
+const keysOf = (selection: Selection) => [...selection.keys].sort().join('');
+
+test('a range does to its videos what was done to its first, in either direction', () => {
+  expect(keysOf(new Selection().toggle('d').extendTo('b', SHOWN))).toBe('bcd');
+  expect(keysOf(new Selection().add(SHOWN).toggle('b').extendTo('d', SHOWN))).toBe('ae');
+});
+
+test('a range whose start is filtered out is a plain click', () => {
+  expect(keysOf(new Selection().toggle('z').extendTo('c', SHOWN))).toBe('cz');
+});
+
+test('inverting leaves hidden videos as they are', () => {
+  expect(keysOf(new Selection().add(['a', 'z']).invert(SHOWN))).toBe('bcdez');
+});
+
+test('a selection outlives filters and arriving pages, and is in the order shown', () => {
+  const picker = new Picker(listing([row(4), row(3, { short: true })]));
+  picker.selection = picker.selection.add(picker.shownKeys);
+  picker.criteria.kind = 'ordinary';
+  picker.apply({ kind: 'listing', listing: listing([row(3, { short: true }), row(2)]) });
+  picker.sort = 'oldest';
+  expect(ids(picker.shown)).toEqual([2, 4]);
+  expect(ids(picker.picked)).toEqual([3, 4]);
+  expect(picker.pickedAndShown).toBe(1);
+});
+
+test('pages of another author are ignored', () => {
+  const picker = new Picker(listing([row(1)]));
+  picker.apply({ kind: 'listing', listing: listing([row(2)], { kind: 'complete' }, 'feed:other') });
+  expect(ids(picker.shown)).toEqual([1]);
+  expect(picker.isReading).toBe(true);
+});
+
+test('a video that is saved leaves the list of those not yet downloaded', () => {
+  const picker = new Picker(listing([row(2), row(1)]));
+  picker.criteria.onlyMissing = true;
+  picker.apply({ kind: 'marks', mark: 'downloaded', videos: ['haokan:2', 'haokan:99'] });
+  expect(ids(picker.shown)).toEqual([1]);
+});
+
+test('the rest is offered only when all of an unfinished list is picked', () => {
+  const picker = new Picker(listing([row(2), row(1)]));
+  picker.selection = picker.selection.toggle('haokan:2');
+  expect(picker.wantsMore).toBe(false);
+  picker.selection = picker.selection.toggle('haokan:1');
+  expect(picker.wantsMore).toBe(true);
+  picker.take(listing([], { kind: 'complete' }));
+  expect(picker.wantsMore).toBe(false);
+});
+
+test('events that overtake a reply are given with it', async () => {
+  const asked = withMissed(Promise.resolve('reply'));
+  announce({ kind: 'reconnected' });
+  expect(await asked).toEqual(['reply', [{ kind: 'reconnected' }]]);
+});
+
+test('a missing title is asked for once, and not after its row has left the view', async () => {
+  const asked: string[] = [];
+  const titles = new Titles(async (video) => void asked.push(video));
+  titles.want('a');
+  const leave = titles.want('b');
+  titles.want('a');
+  titles.want('c');
+  leave();
+  await expect.poll(() => asked).toEqual(['a', 'c']);
+});
