@@ -326,6 +326,8 @@ impl Local {
                     .set(name, before.as_deref().and_then(|path| path.to_str()))?;
                 return Err(error);
             }
+        } else if name == "cookies" {
+            self.context.net.jar.forget_imported();
         }
         let settings = Box::new(self.config.view());
         self.context.events.send(Event::Settings {

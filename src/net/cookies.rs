@@ -1,21 +1,36 @@
 //! The cookie jar, kept between runs in a file that only the user can read.
+//!
+//! Cookies from a person's cookies.txt are only borrowed: they are never written there, so they go
+//! when the setting does.
 
 mod netscape;
 
 use std::{
+    collections::HashSet,
     fs::File,
     io::{self, BufReader},
     path::PathBuf,
     sync::{Arc, MutexGuard, PoisonError},
 };
 
-use cookie_store::{CookieStore, serde::json};
+use cookie_store::{Cookie, CookieStore, serde::json};
+use parking_lot::Mutex;
 use reqwest_cookie_store::CookieStoreMutex;
 use url::Url;
 
 pub(crate) struct Jar {
     cookies: Arc<CookieStoreMutex>,
+    /// Locked after `cookies`.
+    imported: Mutex<HashSet<Place>>,
     file: PathBuf,
+}
+
+/// A cookie's domain, path and name.
+type Place = (String, String, String);
+
+fn place_of(cookie: &Cookie) -> Place {
+    let (domain, path) = (String::from(&cookie.domain), String::from(&cookie.path));
+    (domain, path, cookie.name().into())
 }
 
 impl Jar {
@@ -26,6 +41,7 @@ impl Jar {
             .and_then(|file| json::load(BufReader::new(file)).ok());
         Self {
             cookies: Arc::new(CookieStoreMutex::new(saved.unwrap_or_default())),
+            imported: Mutex::default(),
             file,
         }
     }
@@ -44,14 +60,30 @@ impl Jar {
     /// Drops the cookie `name` wherever a request to `url` would carry it.
     pub(super) fn forget(&self, url: &Url, name: &str) {
         let mut cookies = self.lock();
-        let places: Vec<(String, String)> = cookies
+        let places: Vec<_> = cookies
             .matches(url)
             .into_iter()
             .filter(|cookie| cookie.name() == name)
-            .map(|cookie| (String::from(&cookie.domain), String::from(&cookie.path)))
+            .map(place_of)
             .collect();
-        for (domain, path) in places {
-            cookies.remove(&domain, &path, name);
+        for (domain, path, name) in places {
+            cookies.remove(&domain, &path, &name);
+        }
+    }
+
+    /// Stops sending the cookies that came from a cookies.txt file.
+    pub fn forget_imported(&self) {
+        self.replace_imported(Vec::new());
+    }
+
+    fn replace_imported(&self, new: Vec<(Url, Cookie<'static>)>) {
+        let (mut cookies, mut imported) = (self.lock(), self.imported.lock());
+        for (domain, path, name) in imported.drain() {
+            cookies.remove(&domain, &path, &name);
+        }
+        for (origin, cookie) in new {
+            imported.insert(place_of(&cookie));
+            let _ = cookies.insert(cookie, &origin);
         }
     }
 
@@ -70,9 +102,12 @@ impl Jar {
     }
 
     fn write(&self) -> io::Result<()> {
-        let mut text = Vec::new();
-        json::save_incl_expired_and_nonpersistent(&self.lock(), &mut text)
-            .map_err(io::Error::other)?;
+        // Held until the rename, so that an older state never replaces a newer one.
+        let (cookies, imported) = (self.lock(), self.imported.lock());
+        let own = cookies
+            .iter_unexpired()
+            .filter(|cookie| !imported.contains(&place_of(cookie)));
+        let text = serde_json::to_vec(&own.collect::<Vec<_>>())?;
         // A temporary file is private from its creation, and the rename keeps it so.
         let mut file = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
         io::Write::write_all(&mut file, &text)?;

@@ -14,7 +14,7 @@ const HEADER: &str = "# Netscape HTTP Cookie File\n";
 const HTTP_ONLY: &str = "#HttpOnly_";
 
 impl Jar {
-    /// Adds the cookies of a cookies.txt file: all of them, or none if a line is malformed.
+    /// Takes a cookies.txt file's cookies in place of an earlier one's, unless a line is malformed.
     pub fn import(&self, cookies_txt: &Path) -> Result<()> {
         let mut bytes = Vec::new();
         File::open(cookies_txt)
@@ -24,11 +24,13 @@ impl Jar {
             return Err(Error::InputTooLarge { limit: MAX_FILE });
         }
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        for (origin, set_cookie) in parse(&text, cookies_txt)? {
-            // What a browser would not take either, an expired cookie for one, is dropped.
-            let _ = self.lock().parse(&set_cookie, &origin);
-        }
-        self.save();
+        // What a browser would not take either, an expired cookie for one, is dropped.
+        let usable = |(origin, set_cookie): (Url, String)| {
+            let cookie = Cookie::parse(set_cookie, &origin).ok()?;
+            (!cookie.is_expired()).then_some((origin, cookie))
+        };
+        let cookies = parse(&text, cookies_txt)?.into_iter().filter_map(usable);
+        self.replace_imported(cookies.collect());
         Ok(())
     }
 
