@@ -253,6 +253,10 @@ impl Exchange<'_> {
                 });
             }
             body.extend_from_slice(&chunk);
+            // An MP4 under a vague type shows itself here, and is for a transfer to fetch.
+            if body.get(4..8) == Some(b"ftyp") {
+                break;
+            }
         }
         reply.body = body.freeze();
         Ok(reply)

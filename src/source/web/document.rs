@@ -53,11 +53,7 @@ impl Document {
         match kind_of(&reply.url, media_type) {
             Kind::File(extension) => return Self::File(extension),
             Kind::Stream => return Self::Stream,
-            Kind::Other
-                if reply.body.get(4..8) == Some(b"ftyp") && media_type.contains("octet-stream") =>
-            {
-                return Self::File("mp4");
-            }
+            Kind::Other if is_mp4_video(&reply.body, media_type) => return Self::File("mp4"),
             Kind::Other => {}
         }
         let text = decode(&reply.body, media_type);
@@ -80,6 +76,14 @@ impl Document {
             _ => None,
         }
     }
+}
+
+/// Sound and pictures come in the same container, so their types are believed.
+fn is_mp4_video(body: &[u8], media_type: &str) -> bool {
+    body.get(4..8) == Some(b"ftyp")
+        && !["audio/", "image/"]
+            .iter()
+            .any(|other| media_type.starts_with(other))
 }
 
 /// A key within `kind` for the document at `link`, the same over http and https.
