@@ -173,7 +173,14 @@ async fn read(input: &Path) -> Outcome<String> {
     if size.map_err(unreadable)? as u64 > INPUT_LIMIT {
         return Err(Error::InputTooLarge { limit: INPUT_LIMIT }.into());
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        let input = input.display();
+        return Err(Failure::Usage(format!(
+            "{input} is not plain text. Save it as CSV or text, in the UTF-8 encoding."
+        )));
+    }
+    Ok(text.into_owned())
 }
 
 async fn hand_off(session: &Session, order: Box<Order>, json: bool) -> Outcome<Tally> {
