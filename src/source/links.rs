@@ -15,6 +15,14 @@ use crate::{
 
 /// Bytes: well over 100,000 links.
 const MAX_INPUT: u64 = 16 << 20;
+/// Each costs another reading of its line.
+const MAX_HASHTAGS: usize = 8;
+/// A quote that stays open for longer is a stray one.
+const MAX_CELL_LINES: usize = 100;
+
+/// The start of a table's cell that has a line break in it. A first cell could be any stray quote.
+static OPEN_CELL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"[,;\t]"(?:[^"]|"")*$"#).expect("a valid pattern"));
 
 /// JSON as a parameter's value, whose quotes and commas would otherwise end the link.
 static JSON_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,22 +55,25 @@ pub(crate) fn first_link(text: &str) -> Result<Url> {
 /// The links in a list, a row or more a line, with `#` comments and perhaps a title row.
 pub(crate) fn find_links(text: &str) -> Result<Links> {
     within_limit(text.len())?;
-    let text = text.replace("\r\n", "\n");
-    let lines: Vec<(u64, String)> = (1..)
-        .zip(text.split(['\n', '\r']))
-        .filter(|(_, line)| has_content(line))
-        .map(|(number, line)| (number, escaped(line)))
-        .collect();
+    let lines = rows_of(text);
     let separator = ['\t', ';', ','].into_iter().find(|&separator| {
         let rows = lines.iter().filter(|(_, line)| line.contains(separator));
         rows.count() * 2 > lines.len()
     });
-    let (mut list, mut seen) = (Links::default(), HashSet::new());
+    let (mut list, mut seen, mut has_title) = (Links::default(), HashSet::new(), false);
     for (index, (number, line)) in lines.iter().enumerate() {
-        let links = links_in_row(line, separator);
-        let is_title = index == 0 && lines.len() > 1 && !line.contains(":/");
-        if links.is_empty() && !is_title {
-            list.bad_lines.push(*number);
+        // A `#` before the link is a hashtag or an episode's number, and starts no comment.
+        let uncommented = line.match_indices(" #").take(MAX_HASHTAGS);
+        let links = (uncommented.map(|(end, _)| &line[..end]).chain([&**line]))
+            .map(|row| links_in_row(row, separator, has_title))
+            .find(|links| !links.is_empty())
+            .unwrap_or_default();
+        if links.is_empty() {
+            if index == 0 && lines.len() > 1 && !line.contains(":/") {
+                has_title = true;
+            } else {
+                list.bad_lines.push(*number);
+            }
         }
         let unseen = links.into_iter().filter(|link| seen.insert(link.clone()));
         list.links.extend(unseen.map(String::from));
@@ -95,6 +106,26 @@ fn within_limit(bytes: usize) -> Result<()> {
     Ok(())
 }
 
+/// Each row that says something, [`escaped`], with the number of its first line.
+fn rows_of(text: &str) -> Vec<(u64, String)> {
+    let text = text.replace("\r\n", "\n");
+    let lines: Vec<_> = text.split(['\n', '\r']).collect();
+    let has_lone_quote = |line: &&str| line.matches('"').count() % 2 == 1;
+    let (mut rows, mut start) = (Vec::new(), 0);
+    while let Some(first) = lines.get(start) {
+        let goes_on = has_lone_quote(first) && OPEN_CELL.is_match(first);
+        let mut below = lines[start + 1..].iter().take(MAX_CELL_LINES);
+        let closing = goes_on.then(|| below.position(has_lone_quote)).flatten();
+        let end = start + closing.map_or(1, |offset| offset + 2);
+        let row = lines[start..end].join(" ");
+        if has_content(&row) {
+            rows.push((start as u64 + 1, escaped(&row)));
+        }
+        start = end;
+    }
+    rows
+}
+
 /// Spreadsheets write an empty row as its separators, and may name the separator on a line.
 fn has_content(line: &str) -> bool {
     let line = line.trim_start_matches(|c| is_padding(c) || matches!(c, ',' | ';'));
@@ -106,8 +137,8 @@ fn is_padding(c: char) -> bool {
 }
 
 /// A table's row stands for one link: later columns may hold covers and the like.
-fn links_in_row(line: &str, separator: Option<char>) -> Vec<Url> {
-    let line = line.split(" #").next().unwrap_or(line);
+/// Nothing but links, under no title, is a list that was typed across.
+fn links_in_row(line: &str, separator: Option<char>, has_title: bool) -> Vec<Url> {
     let mut quoted = false;
     let cells: Vec<_> = line
         .split(|c| {
@@ -116,13 +147,14 @@ fn links_in_row(line: &str, separator: Option<char>) -> Vec<Url> {
         })
         .filter(|cell| !cell.trim().is_empty())
         .collect();
-    let found = match cells[..] {
-        [alone] => return bare_author(alone).map_or_else(|| links_in(alone), |link| vec![link]),
-        _ => cells
-            .into_iter()
-            .map(links_in)
-            .find(|links| !links.is_empty()),
-    };
+    if let [alone] = cells[..] {
+        return bare_author(alone).map_or_else(|| links_in(alone), |link| vec![link]);
+    }
+    let by_cell: Vec<_> = cells.into_iter().map(links_in).collect();
+    if !has_title && by_cell.iter().all(|links| !links.is_empty()) {
+        return by_cell.concat();
+    }
+    let found = by_cell.into_iter().find(|links| !links.is_empty());
     let found = found.unwrap_or_default();
     // A comma may be part of a file's name.
     let is_file = |links: &[Url]| matches!(links, [link] if direct::extension_of(link).is_some());
@@ -180,4 +212,67 @@ fn parse(text: &str) -> Option<Url> {
     Url::parse(&format!("https://{text}"))
         .ok()
         .filter(|_| !path.is_empty() || host.to_lowercase().starts_with("www."))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+    use super::*;
+
+    const FORMS: &[&str] = &[
+        "haokan.baidu.com/v?vid=ID",
+        "HAOKAN.hao123.com/v?pd=pc&amp;vid=ID&cuid=device",
+        "mbd.baidu.com/newspage/data/videoshare?nid=sv_ID",
+        r#"sv.baidu.com/videoui/page/videoland?context={"a":1,"nid":"sv_ID"}"#,
+        "sv.baidu.com/videoui/page/videoland?context=%7B%22nid%22%3A%22ID%22%7D",
+    ];
+    const BRACKETS: &[(&str, &str)] = &[
+        ("", ""),
+        (" ", " "),
+        ("：", "，"),
+        ("【", "】"),
+        ("(", ")"),
+        ("\"", "\""),
+        ("<", ">"),
+        (" #标签 ", "。"),
+    ];
+    const DEBRIS: &str = r#"(https?://|file://|haokan\.baidu\.com|/author/|/v\?vid=|a\.test|\.mp4|%7B|%7D|[0-9]{1,20}|[{}=@/:,;"\#\t\r\n ]|\PC){0,16}"#;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 512, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_videos_id_survives_any_form_within_any_prose(
+            id in "[1-9][0-9]{0,19}",
+            scheme in "(https?://)?",
+            form in select(FORMS),
+            (open, close) in select(BRACKETS),
+            before in "[一-龥😀！]{1,12}",
+            after in "[一-龥😀！]{0,12}",
+        ) {
+            let text = format!("{before}{open}{scheme}{}{close}{after}", form.replace("ID", &id));
+            let plain = format!("https://haokan.baidu.com/v?vid={id}");
+            prop_assert_eq!(first_link(&text).map(String::from), Ok(plain.clone()));
+            prop_assert_eq!(find_links(&text).unwrap().links, [plain]);
+        }
+
+        #[test]
+        fn any_text_gives_only_distinct_web_links_and_lines_that_exist(text in DEBRIS) {
+            let list = find_links(&text).unwrap();
+            let links: HashSet<Url> = list.links.iter().map(|link| link.parse().unwrap()).collect();
+            prop_assert_eq!(links.len(), list.links.len());
+            prop_assert!(links.iter().chain(&first_link(&text)).all(is_web));
+            let lines = 1..=text.split(['\n', '\r']).count() as u64;
+            prop_assert!(list.bad_lines.iter().all(|line| lines.contains(line)));
+        }
+
+        #[test]
+        fn a_host_that_only_resembles_haokans_is_never_haokan(
+            host in r"[a-z]{1,5}haokan\.baidu\.com|haokan\.baidu\.com[.@-][a-z]{1,5}\.[a-z]{2,3}",
+        ) {
+            let link = first_link(&format!("https://{host}/author/12345")).unwrap();
+            prop_assert_eq!(Link::parse(&link), None);
+        }
+    }
 }
