@@ -85,10 +85,13 @@ fn author_of(feed: &Feed, link: &Url, base: &Url) -> Author {
 }
 
 fn plain_text(text: &Text) -> Option<String> {
-    if text.content_type.as_str().contains("html") {
-        return text_in(Html::parse_fragment(&text.content).root_element());
-    }
-    one_line(&text.content)
+    let html = match &text.content {
+        html if text.content_type.as_str().contains("html") => html.clone(),
+        // RSS does not say which a title is, and blogs put HTML's entities in plain ones.
+        plain if plain.contains('&') && plain.contains(';') => plain.replace('<', "&lt;"),
+        plain => return one_line(plain),
+    };
+    text_in(Html::parse_fragment(&html).root_element())
 }
 
 /// The day that each moment was in the publisher's time zone, which feed-rs does not keep.

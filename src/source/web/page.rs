@@ -1,6 +1,6 @@
 //! The videos on a web page: players, links to files, and what its metadata describes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use scraper::{ElementRef, Html};
 use url::Url;
@@ -40,6 +40,8 @@ pub(super) struct WebPage {
     pub list: Collection,
     /// Whether the page is the watch page of its one video, and not a list that may grow.
     pub is_watch_page: bool,
+    /// Absent where the page shows a video in a way that only yt-dlp reads: its feed is then the
+    /// whole site's, and not what the person asked for.
     pub feed: Option<Url>,
     /// Whether it has anything that could play a video in a way that only yt-dlp knows.
     pub may_hide_videos: bool,
@@ -148,10 +150,12 @@ pub(super) fn read(html: &str, link: &Url, base: &Url) -> WebPage {
         "link[rel~=alternate]:is([type*='rss+xml'], [type*='atom+xml'], [type*='feed+json'])";
     let players = "script, iframe, video, embed, object, meta[property^='og:video'], meta[name^='twitter:player'], \
         meta[http-equiv='refresh' i], a[href*='.m3u8']";
+    let own_video = "meta[property^='og:video'], meta[name='twitter:player'], \
+        video[src*='.m3u8'], video source[src*='.m3u8']";
     WebPage {
         list: Collection { author, videos },
         is_watch_page,
-        feed: address(&page, feeds, "href", base),
+        feed: address(&page, feeds, "href", base).filter(|_| select(&page, own_video).is_empty()),
         may_hide_videos: !select(&page, players).is_empty(),
     }
 }
@@ -260,12 +264,11 @@ fn file_link(anchor: ElementRef, base: &Url) -> Option<Sighting> {
 
 /// A text that several links share, such as "720p", is no title.
 fn drop_shared_link_texts(all: &mut [Sighting]) {
-    let mut targets = HashMap::<String, Vec<Url>>::new();
+    let mut targets = HashMap::<String, HashSet<Url>>::new();
     for seen in all.iter().filter(|seen| seen.linked) {
         if let Some(title) = &seen.title {
             let urls = targets.entry(title.clone()).or_default();
             urls.extend(seen.files.files.iter().map(|file| file.url.clone()));
-            urls.dedup_by(|a, b| a == b);
         }
     }
     for seen in all.iter_mut().filter(|seen| seen.linked) {
