@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     Link, NAME, bare_video, key_of,
-    reply::{PAGE_STATE, assigned, changed, is_obsolete, or_first},
+    reply::{PAGE_STATE, assigned, changed, is_obsolete, or_first, unless_withheld},
     routes::Routes,
     spelling,
 };
@@ -37,7 +37,7 @@ pub(super) fn profile(html: &str, asked: &Link, now: Timestamp) -> Result<(Autho
             Some(name) => Ok((author_at(asked, name), None)),
             None if state.is_none() => Err(changed(PAGE_STATE)),
             None if json::text(&info["id"]).is_some() => Err(changed("author_info.name")),
-            None => Err(Error::UnknownAuthor),
+            None => Err(unless_withheld(html, Error::UnknownAuthor)),
         };
     };
     // One author has ids of several kinds; the page's own is the one that videos name.
@@ -64,8 +64,13 @@ pub(super) struct List {
 
 impl List {
     pub fn of(author: &Author, name: &str) -> Self {
+        // The catalogue keeps the id that was pasted, and the address has the page's own.
+        let key = Link::parse(&author.url).map_or(author.key.clone(), |own| key_of(&own));
         Self {
-            author: author.byline(),
+            author: Byline {
+                key,
+                ..author.byline()
+            },
             short: name == SHORTS,
             on_older_route: false,
         }

@@ -7,7 +7,7 @@ use url::Url;
 use super::{
     Link, key_of,
     listing::count,
-    reply::{LANDING_STATE, assigned, changed, is_obsolete, or_first},
+    reply::{LANDING_STATE, assigned, changed, is_obsolete, or_first, unless_withheld},
     routes::Routes,
     spelling,
 };
@@ -66,10 +66,13 @@ pub(super) struct Wanted<'a> {
 
 impl Wanted<'_> {
     pub fn in_data(&self, data: &Value) -> Result<Resolved> {
-        let api_data = data.get("apiData").ok_or_else(|| changed("data.apiData"))?;
+        let absent = |error| unless_withheld(&data.to_string(), error);
+        let api_data = data
+            .get("apiData")
+            .ok_or_else(|| absent(changed("data.apiData")))?;
         let meta = &api_data["curVideoMeta"];
         if meta.as_object().is_none_or(serde_json::Map::is_empty) {
-            return Err(Error::Removed);
+            return Err(absent(Error::Removed));
         }
         self.in_meta(meta, "data.apiData.curVideoMeta")
     }

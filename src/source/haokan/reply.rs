@@ -11,6 +11,7 @@ use crate::{
 pub(super) const PAGE_STATE: &str = "window.__PRELOADED_STATE__";
 pub(super) const LANDING_STATE: &str = "window.jsonData";
 const NO_SUCH_VIDEO: u64 = 30_020;
+const OFFLINE_PAGE: &str = "web_hkoffline";
 const ERRNO: &str = "errno";
 
 /// The JSON value that a script of the page assigns to `global`.
@@ -35,7 +36,8 @@ pub(super) fn errno(reply: &Value) -> u64 {
 
 /// The `data` of a JSON route's successful reply.
 pub(super) fn data(body: &str) -> Result<Value> {
-    let mut reply: Value = serde_json::from_str(body).map_err(|_| changed("JSON"))?;
+    let mut reply: Value =
+        serde_json::from_str(body).map_err(|_| unless_withheld(body, changed("JSON")))?;
     match errno(&reply) {
         0 => reply
             .get_mut("data")
@@ -44,6 +46,15 @@ pub(super) fn data(body: &str) -> Result<Value> {
         NO_SUCH_VIDEO => Err(Error::Removed),
         unknown => Err(changed(&format!("{ERRNO} ({unknown})"))),
     }
+}
+
+/// `error`, unless the reply that lacks what was asked for is the site's "offline" page. A check
+/// shows that for live videos too, so it proves no removal and justifies no other route.
+pub(super) fn unless_withheld(reply: &str, error: Error) -> Error {
+    if reply.contains(OFFLINE_PAGE) {
+        return Error::Refused { site: NAME.into() };
+    }
+    error
 }
 
 pub(super) fn changed(field: &str) -> Error {
