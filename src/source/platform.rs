@@ -108,3 +108,62 @@ fn page(extractor: &str, id: &str, url: &str) -> Option<WatchPage> {
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(link: &str) -> Url {
+        format!("https://{link}").parse().unwrap()
+    }
+
+    #[test]
+    fn a_watch_page_has_yt_dlps_archive_key() {
+        for (link, key) in [
+            (
+                "m.youtube.com/watch?t=1&v=a-c_efghijk",
+                "youtube:a-c_efghijk",
+            ),
+            ("youtu.be/abcdefghijk?si=1", "youtube:abcdefghijk"),
+            ("youtube.com/shorts/abcdefghijk", "youtube:abcdefghijk"),
+            (
+                "youtube-nocookie.com/embed/abcdefghijk",
+                "youtube:abcdefghijk",
+            ),
+            ("vimeo.com/12/secret", "vimeo:12"),
+            ("player.vimeo.com/video/12?h=1", "vimeo:12"),
+            ("dai.ly/x1a", "dailymotion:x1a"),
+            ("dailymotion.com/video/x1a_title", "dailymotion:x1a"),
+            ("bilibili.com/video/BV1a/?from=1", "bilibili:BV1a"),
+            ("bilibili.com/video/BV1a?p=2", "bilibili:BV1a_p2"),
+        ] {
+            assert_eq!(watch_page(&url(link)).unwrap().key.as_str(), key);
+        }
+    }
+
+    #[test]
+    fn lists_files_and_lookalikes_are_no_watch_pages() {
+        for link in [
+            "youtube.com/@someone",
+            "youtube.com/playlist?list=abcdefghijk",
+            "youtube.com/embed/videoseries?list=1",
+            "youtube.com.example.org/watch?v=abcdefghijk",
+            "notyoutube.com/watch?v=abcdefghijk",
+            "vimeo.com/user12",
+            "player.vimeo.com/external/12.sd.mp4",
+            "space.bilibili.com/12/video",
+        ] {
+            assert_eq!(watch_page(&url(link)), None, "{link}");
+        }
+    }
+
+    #[test]
+    fn a_platforms_feeds_are_read_as_feeds_at_the_platforms_pace() {
+        for feed in ["www.youtube.com/feeds/videos.xml", "vimeo.com/a/videos/rss"] {
+            assert!(!is_platform_page(&url(feed)), "{feed}");
+        }
+        for link in ["youtu.be/a", "www.youtube.com/feeds/videos.xml"] {
+            assert_eq!(site_name(&url(link)), "youtube.com");
+        }
+    }
+}

@@ -1,1 +1,14 @@
-//! Links, feeds, pages and yt-dlp.
+//! Links, sites' replies, feeds, pages, cookies and yt-dlp, through the engine's facade.
+
+mod cookies;
+mod feeds;
+mod haokan;
+mod lab;
+mod limits;
+mod links;
+mod lists;
+mod order;
+mod pages;
+mod samples;
+mod server;
+mod ytdlp;

@@ -31,7 +31,8 @@ static STATUS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"HTTP Error (\d{3})").expect("a valid pattern"));
 /// Addresses, which may be signed or say anything, and Python's account of the exception.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\s*(?:\w+://\S+|\(caused by .*|; please report this.*)").expect("a valid pattern")
+    Regex::new(r"\s*(?:\w+://\S*[^\s;]|\(caused by .*|; please report this.*)")
+        .expect("a valid pattern")
 });
 
 pub(super) fn is_refusal(stderr: &str) -> bool {
@@ -88,5 +89,56 @@ pub(super) fn cause(stderr: &str, link: &Url) -> Error {
                 .take(MAX_DETAIL)
                 .collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_complaint_gets_its_own_error_without_the_addresses_in_it() {
+        let (link, host) = ("http://a.test/v".parse().unwrap(), || "a.test".to_owned());
+        let detail = "[x] 1: Unable to parse".into();
+        for (message, error) in [
+            (
+                "Failed to resolve 'a.test'",
+                Error::Offline { host: host() },
+            ),
+            (
+                "[SSL: CERTIFICATE_VERIFY_FAILED]",
+                Error::Certificate { host: host() },
+            ),
+            ("Unsupported URL: http://a.test/sign in", unsupported(&link)),
+            ("This video is DRM protected", Error::Paid),
+            ("Private video. Use --cookies", Error::LoginNeeded),
+            ("[youtube] 1: Video unavailable", Error::Removed),
+            (
+                "fragment 2 not found, unable to continue",
+                Error::Incomplete,
+            ),
+            (
+                "HTTP Error 500: Oops",
+                Error::Http {
+                    host: host(),
+                    status: 500,
+                },
+            ),
+            (
+                "[x] 1: Unable to parse http://a.test/?key=1; please report this issue",
+                Error::YtDlp { detail },
+            ),
+        ] {
+            let stderr = format!("WARNING: sign in for more formats\nERROR: {message}\n");
+            assert!(!is_refusal(&stderr));
+            assert_eq!(cause(&stderr, &link), error);
+        }
+    }
+
+    #[test]
+    fn a_check_for_robots_is_a_refusal_although_it_asks_to_sign_in() {
+        assert!(is_refusal(
+            "ERROR: Sign in to confirm you’re not a bot. Use --cookies"
+        ));
     }
 }

@@ -135,6 +135,10 @@ impl Download {
                 status: 401 | 403 | 410,
                 ..
             } => Error::LinkExpired,
+            // The stream is there, and one of its fragments is not.
+            Error::Http { status: 404, .. } if !self.info["manifest_url"].is_null() => {
+                Error::Incomplete
+            }
             cause => cause,
         }
     }

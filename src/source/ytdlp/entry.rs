@@ -101,6 +101,13 @@ impl Entry<'_> {
         let title = self
             .text("title")
             .filter(|_| !guessed || known.title.is_empty());
+        // It numbers a page's players even where there is only one.
+        let is_lone_player =
+            self.extractor().as_deref() == Some("html5mediaembed") && !self.is_in_list();
+        let title = title.map(|title| match title.strip_suffix(" (1)") {
+            Some(plain) if is_lone_player => plain.into(),
+            _ => title,
+        });
         let keeps_date = known.published_at.is_some();
         Video {
             title: title.unwrap_or(known.title),
@@ -190,5 +197,46 @@ impl Entry<'_> {
 
     fn text(&self, field: &str) -> Option<String> {
         json::text(&self.0[field])
+    }
+}
+
+/// The entries are constructed, for the sites that no test can reach.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parts_of_a_bilibili_video_are_different_videos() {
+        let keys = [1, 2].map(|part| {
+            let url = format!("https://www.bilibili.com/video/BV1a?p={part}");
+            let entry = json!({"_type": "url", "ie_key": "BiliBili", "id": "BV1a", "url": url});
+            Entry(&entry).video().unwrap().key.to_string()
+        });
+        assert_eq!(keys, ["bilibili:BV1a_p1", "bilibili:BV1a_p2"]);
+    }
+
+    #[test]
+    fn a_channels_tab_is_a_list_and_a_short_is_a_video() {
+        let link = |extractor, path| json!({"_type": "url", "ie_key": extractor, "url": format!("https://www.youtube.com/{path}")});
+        assert!(
+            Entry(&link("YoutubeTab", "@a/shorts"))
+                .inner_list()
+                .is_some()
+        );
+        let short = link("Youtube", "shorts/abcdefghijk");
+        assert_eq!(Entry(&short).inner_list(), None);
+        assert!(Entry(&short).video().unwrap().short);
+    }
+
+    #[test]
+    fn sound_and_live_broadcasts_are_no_videos() {
+        assert!(Entry(&json!({"ext": "mp4"})).is_video());
+        for entry in [
+            json!({"ext": "mp3"}),
+            json!({"ext": "mp4", "vcodec": "none"}),
+            json!({"ext": "mp4", "is_live": true}),
+        ] {
+            assert!(!Entry(&entry).is_video(), "{entry}");
+        }
     }
 }
