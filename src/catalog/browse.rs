@@ -40,7 +40,7 @@ impl Catalog {
 
     async fn browse(self: &Arc<Self>, mut reading: Reading) -> Result<Listing> {
         let (store, author) = (&self.context.store, reading.author().clone());
-        let stored = store.listings.get(author.as_str())?;
+        let stored = self.stored_listing(&author)?;
         let is_fresh = stored
             .as_ref()
             .is_some_and(|listing| reading.is_served_by(listing));
@@ -48,10 +48,7 @@ impl Catalog {
         let is_done =
             (is_fresh || stored.is_none()) && reading.next(&mut |_, _, _| true).await?.is_none();
 
-        let mut listing = store
-            .listings
-            .get(author.as_str())?
-            .ok_or(Error::UnknownAuthor)?;
+        let mut listing = self.stored_listing(&author)?.ok_or(Error::UnknownAuthor)?;
         listing.opened_at = self.context.clock.now();
         store
             .listings
@@ -98,10 +95,7 @@ impl Catalog {
 
     pub fn listing(&self, author: &Key) -> Result<Listing> {
         let listing = self
-            .context
-            .store
-            .listings
-            .get(author.as_str())?
+            .stored_listing(author)?
             .ok_or_else(|| Error::not_found(author))?;
         Ok(Listing {
             view: self.current_view(&listing),

@@ -3,17 +3,17 @@
 //! New is what stands above the videos that headed each list when following began. Dates are too
 //! vague to decide that; they only rule out an old video that was pinned later.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use jiff::{ToSpan, tz::TimeZone};
+use jiff::{ToSpan, civil::Date, tz::TimeZone};
 use url::Url;
 
 use super::{Catalog, Reading, Subject, lists::Rows};
 use crate::{
     api::Freshness,
     model::{Author, Error, Result, Video},
-    net::Priority,
-    store::{Follow, Head, ListedVideo, Pass},
+    net::{Fetcher, Priority},
+    store::{Follow, Head, ListedVideo, Listing, Pass},
 };
 
 /// A first page of Haokan's.
@@ -26,54 +26,21 @@ const ENOUGH_ANCHORS: usize = 5;
 impl Catalog {
     /// The author of `link`, and what heads each of their lists now.
     pub async fn heads(self: &Arc<Self>, link: &Url) -> Result<(Author, BTreeMap<String, Head>)> {
-        let mut reading = self.refreshing(link, Priority::Interactive).await?;
+        let subject = self.subject(link, Freshness::Refresh, Priority::Interactive);
+        let Subject::Author(mut reading) = subject.await? else {
+            return Err(Error::NotAnAuthor);
+        };
         reading
             .finish(&mut |_, pass, _| {
                 (pass.position as usize) < HEAD_LENGTH && pass.cursor.is_none()
             })
             .await?;
         let listing = self
-            .context
-            .store
-            .listings
-            .get(reading.author().as_str())?
+            .stored_listing(reading.author())?
             .ok_or(Error::UnknownAuthor)?;
         let rows = self.listed(reading.author())?;
-        let long_ago = self
-            .context
-            .clock
-            .now()
-            .to_zoned(TimeZone::UTC)
-            .date()
-            .saturating_sub(1.month());
-        let head = |name: &String| {
-            let mut list: Vec<_> = rows
-                .iter()
-                .filter(|row| !row.removed && row.seen.contains_key(name))
-                .collect();
-            list.sort_by_key(|row| std::cmp::Reverse(row.recency));
-            let is_read = listing
-                .lists
-                .get(name)
-                .is_some_and(|progress| progress.unfinished.is_empty());
-            let whole = is_read && list.len() <= LONGEST_WHOLE;
-            if !whole {
-                list.truncate(HEAD_LENGTH);
-            }
-            let oldest = if whole {
-                Some(long_ago)
-            } else {
-                list.last().and_then(|row| row.video.published)
-            };
-            (
-                name.clone(),
-                Head {
-                    videos: list.iter().map(|row| row.video.key.clone()).collect(),
-                    whole,
-                    oldest,
-                },
-            )
-        };
+        let today = self.context.clock.now().to_zoned(TimeZone::UTC).date();
+        let head = |list: &String| (list.clone(), Head::of(list, &listing, &rows, today));
         let heads = listing.author.lists.iter().map(head).collect();
         Ok((listing.author, heads))
     }
@@ -85,7 +52,7 @@ impl Catalog {
         follow: &Follow,
         priority: Priority,
     ) -> Result<(Author, Vec<Video>)> {
-        let fetcher = crate::net::Fetcher::new(&self.context.net, priority);
+        let fetcher = Fetcher::new(&self.context.net, priority);
         let key = &follow.author.key;
         let mut reading = Reading::join(
             self,
@@ -101,12 +68,7 @@ impl Catalog {
                 .is_some_and(|head| !head.is_reached(pass, rows))
         };
         reading.finish(&mut want).await?;
-        let listing = self
-            .context
-            .store
-            .listings
-            .get(key.as_str())?
-            .ok_or(Error::UnknownAuthor)?;
+        let listing = self.stored_listing(key)?.ok_or(Error::UnknownAuthor)?;
         let rows = self.listed(key)?;
         let lines: Vec<_> = follow
             .heads
@@ -139,17 +101,30 @@ impl Catalog {
             .collect();
         Ok((listing.author, new))
     }
-
-    async fn refreshing(self: &Arc<Self>, link: &Url, priority: Priority) -> Result<Reading> {
-        match self.subject(link, Freshness::Refresh, priority).await? {
-            Subject::Author(reading) => Ok(reading),
-            Subject::Video(_) => Err(Error::NotAnAuthor),
-        }
-    }
 }
 
 impl Head {
-    fn predates(&self, day: Option<jiff::civil::Date>) -> bool {
+    fn of(list: &str, listing: &Listing, rows: &[ListedVideo], today: Date) -> Self {
+        let is_in_list = |row: &&ListedVideo| !row.removed && row.seen.contains_key(list);
+        let mut rows: Vec<_> = rows.iter().filter(is_in_list).collect();
+        rows.sort_by_key(|row| Reverse(row.recency));
+        let progress = listing.lists.get(list);
+        let is_read = progress.is_some_and(|progress| progress.unfinished.is_empty());
+        let whole = is_read && rows.len() <= LONGEST_WHOLE;
+        let oldest = if whole {
+            Some(today.saturating_sub(1.month()))
+        } else {
+            rows.truncate(HEAD_LENGTH);
+            rows.last().and_then(|row| row.video.published)
+        };
+        Self {
+            videos: rows.iter().map(|row| row.video.key.clone()).collect(),
+            whole,
+            oldest,
+        }
+    }
+
+    fn predates(&self, day: Option<Date>) -> bool {
         day.is_some() && day < self.oldest
     }
 

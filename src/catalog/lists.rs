@@ -156,16 +156,13 @@ impl Lists {
         let progress = self.listing.lists.entry(list.into()).or_default();
         progress.head_at = Some(now);
         // A pass without a cursor has to start from the head anyway, so this is that pass.
-        let number = progress
-            .unfinished
-            .pop_if(|pass| pass.cursor.is_none())
-            .map_or_else(
-                || {
-                    self.listing.last_pass += 1;
-                    self.listing.last_pass
-                },
-                |pass| pass.number,
-            );
+        let number = match progress.unfinished.pop_if(|pass| pass.cursor.is_none()) {
+            Some(pass) => pass.number,
+            None => {
+                self.listing.last_pass += 1;
+                self.listing.last_pass
+            }
+        };
         progress.unfinished.push(Pass {
             number,
             cursor: None,
@@ -187,42 +184,25 @@ impl Lists {
         if run.pages > MAX_PAGES {
             return Err(Error::TooManyPages { limit: MAX_PAGES });
         }
-        let is_full = self.listing.full_since.is_some();
-        let known = self.listing.full_since.unwrap_or(0)..pass.number;
-        if page.videos.is_empty() && page.last && pass.position == 0 {
-            let was_listed =
-                |row: &ListedVideo| row.seen.get(list).is_some_and(|seen| known.contains(seen));
-            self.suspicious |= self
-                .rows
-                .values()
-                .any(|row| !row.removed && was_listed(row));
-        }
+        let earlier_passes = self.listing.full_since.unwrap_or(0)..pass.number;
+        let is_known = |row: &ListedVideo| {
+            let seen = row.seen.get(list);
+            !row.removed && seen.is_some_and(|seen| earlier_passes.contains(seen))
+        };
+        let is_empty = page.videos.is_empty() && page.last && pass.position == 0;
+        self.suspicious |= is_empty && self.rows.values().any(is_known);
         let mut rows = Vec::with_capacity(page.videos.len());
         for video in page.videos {
-            let seen = self
-                .rows
-                .get(&video.key)
-                .filter(|row| !row.removed)
-                .and_then(|row| row.seen.get(list));
-            run.known_in_a_row = if seen.is_some_and(|seen| known.contains(seen)) {
-                run.known_in_a_row + 1
-            } else {
-                0
-            };
+            match self.rows.get(&video.key) {
+                Some(row) if is_known(row) => run.known_in_a_row += 1,
+                _ => run.known_in_a_row = 0,
+            }
             pass.position += 1;
             let row = self.sight(list, &pass, video);
             pass.frontier = place(&row);
             rows.push(row);
         }
-        self.pages += 1;
-        self.unreadable += page.unreadable;
-        let listing = &mut self.listing;
-        listing.full_pages += u64::from(is_full);
-        listing.unreadable = if is_full {
-            listing.unreadable + page.unreadable
-        } else {
-            listing.unreadable.max(self.unreadable)
-        };
+        self.count_page(page.unreadable);
 
         run.cursors.extend(pass.cursor.take());
         let caught_up = page.last || run.known_in_a_row >= KNOWN_IN_A_ROW;
@@ -234,17 +214,31 @@ impl Lists {
         self.suspicious |= goes_in_circles;
         pass.cursor = page.cursor;
         let pass_ended = caught_up || goes_in_circles;
-        let unfinished = &mut listing.lists.entry(list.into()).or_default().unfinished;
-        unfinished.pop();
+        let progress = self.listing.lists.entry(list.into()).or_default();
+        progress.unfinished.pop();
         if !pass_ended {
-            unfinished.push(pass);
+            progress.unfinished.push(pass);
             self.runs.insert(list.into(), run);
         }
         Ok(Absorbed { rows, pass_ended })
     }
 
+    /// A refresh meets again the unreadable items that a full scan has counted.
+    fn count_page(&mut self, unreadable: u64) {
+        self.pages += 1;
+        self.unreadable += unreadable;
+        let listing = &mut self.listing;
+        if listing.full_since.is_some() {
+            listing.full_pages += 1;
+            listing.unreadable += unreadable;
+        } else {
+            listing.unreadable = listing.unreadable.max(self.unreadable);
+        }
+    }
+
     /// Notes that `pass` met `video` at its current position.
     fn sight(&mut self, list: &str, pass: &Pass, mut video: Video) -> ListedVideo {
+        // A later pass ranks above an earlier one, and within a pass the head is newest.
         let recency = (i64::from(pass.number) << 32) - i64::from(pass.position);
         video
             .author
@@ -296,12 +290,10 @@ impl Lists {
         };
         let found = self.rows.values().filter(|row| was_found(row)).count() as u64;
         let stated = listing.author.stated.unwrap_or(0);
-        let allowance = listing.unreadable
-            + if full_since.is_some() {
-                0
-            } else {
-                listing.accepted_shortfall
-            };
+        let allowance = match full_since {
+            Some(_) => listing.unreadable,
+            None => listing.unreadable + listing.accepted_shortfall,
+        };
         let is_doubtful = std::mem::take(&mut self.suspicious)
             || (found + allowance).saturating_mul(10) < stated.saturating_mul(9)
             || (found == 0 && (stated > 0 || listing.listed > 0));

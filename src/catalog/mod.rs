@@ -149,76 +149,62 @@ impl Catalog {
         Ok(rows)
     }
 
+    fn stored_listing(&self, author: &Key) -> Result<Option<Listing>> {
+        self.context.store.listings.get(author.as_str())
+    }
+
     fn view(&self, listing: &Listing, state: ListingState) -> ListingView {
-        let author = &listing.author;
-        let seconds_left = author
-            .stated
-            .filter(|_| state == ListingState::Reading)
-            .and_then(|stated| {
-                let passes = listing.lists.values().flat_map(|list| &list.unfinished);
-                let read = passes.map(|pass| u64::from(pass.position)).sum();
-                let found = if listing.full_since > Some(1) {
-                    read
-                } else {
-                    listing.listed
-                };
-                let rows_a_page = found.checked_div(listing.full_pages)?.max(1);
-                let site = self
-                    .context
-                    .sources
-                    .reader(&author.reader)
-                    .ok()?
-                    .site(&author.url);
-                let pages_left = stated.saturating_sub(found).div_ceil(rows_a_page);
-                Some(
-                    self.context
-                        .net
-                        .pacer
-                        .gap(&site)
-                        .mul_f64(pages_left as f64)
-                        .as_secs(),
-                )
-            });
+        let is_reading = state == ListingState::Reading;
         ListingView {
-            author: author.clone(),
+            author: listing.author.clone(),
             state,
             listed: listing.listed,
             unreadable: listing.unreadable,
             fetched_at: listing.fetched_at,
-            seconds_left,
+            seconds_left: is_reading.then(|| self.seconds_left(listing)).flatten(),
         }
+    }
+
+    /// A gap for each page that the stated count still promises, going by the pages so far.
+    fn seconds_left(&self, listing: &Listing) -> Option<u64> {
+        let (Context { sources, net, .. }, author) = (&*self.context, &listing.author);
+        let is_reading_again = listing.full_since > Some(1);
+        let found = if is_reading_again {
+            let passes = listing.lists.values().flat_map(|list| &list.unfinished);
+            passes.map(|pass| u64::from(pass.position)).sum()
+        } else {
+            listing.listed
+        };
+        let rows_a_page = found.checked_div(listing.full_pages)?.max(1);
+        let pages_left = author.stated?.saturating_sub(found).div_ceil(rows_a_page);
+        let site = sources.reader(&author.reader).ok()?.site(&author.url);
+        let seconds = net.pacer.gap(&site).as_secs_f64() * pages_left as f64;
+        Some(seconds as u64)
     }
 
     fn rows(&self, author: Option<&Key>, listed: Vec<ListedVideo>) -> Result<Vec<Row>> {
         let store = &self.context.store;
-        let follow = author
-            .map(|author| store.follows.get(author.as_str()))
-            .transpose()?
-            .flatten();
-        let row = |ListedVideo {
-                       video,
-                       recency,
-                       removed,
-                       ..
-                   }| {
-            let mark = if (self.is_queued)(&video.key) {
+        let follow = match author {
+            Some(author) => store.follows.get(author.as_str())?,
+            None => None,
+        };
+        let unseen = follow.map(|follow| follow.new).unwrap_or_default();
+        let row = |listed: ListedVideo| {
+            let key = &listed.video.key;
+            let mark = if (self.is_queued)(key) {
                 Mark::Queued
-            } else if store.history.contains(video.key.as_str())? {
+            } else if store.history.contains(key.as_str())? {
                 Mark::Downloaded
             } else {
                 Mark::None
             };
-            let new = mark != Mark::Downloaded
-                && follow
-                    .as_ref()
-                    .is_some_and(|follow| follow.new.contains(&video.key));
             Ok(Row {
-                title_order: title_order(&video.title),
-                video,
                 mark,
-                new,
-                removed,
-                recency,
+                new: mark != Mark::Downloaded && unseen.contains(key),
+                title_order: title_order(&listed.video.title),
+                removed: listed.removed,
+                recency: listed.recency,
+                video: listed.video,
             })
         };
         listed.into_iter().map(row).collect()

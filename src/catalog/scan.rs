@@ -189,7 +189,7 @@ impl Reading {
             catalog, author, ..
         } = &*self.scan;
         let context = &catalog.context;
-        let stored = || context.store.listings.get(author.as_str());
+        let stored = || catalog.stored_listing(author);
         if work.lock.is_none() {
             let before = stored()?;
             if let Some(listing) = before.as_ref().filter(|listing| self.is_served_by(listing)) {
@@ -348,12 +348,7 @@ impl Scan {
 
     /// The answer to a reader when there is nothing to read.
     fn outcome(&self) -> Result<bool> {
-        let listing = self
-            .catalog
-            .context
-            .store
-            .listings
-            .get(self.author.as_str())?;
+        let listing = self.catalog.stored_listing(&self.author)?;
         match listing.map(|listing| listing.settled_state()) {
             Some(ListingState::Failed { error }) => Err(error),
             _ => Ok(false),
@@ -379,7 +374,7 @@ impl Scan {
     fn announce(&self, state: ListingState, rows: Vec<ListedVideo>) -> Result<()> {
         *self.state.lock() = state.clone();
         let catalog = &self.catalog;
-        if let Some(listing) = catalog.context.store.listings.get(self.author.as_str())? {
+        if let Some(listing) = catalog.stored_listing(&self.author)? {
             let listing = api::Listing {
                 view: catalog.view(&listing, state),
                 rows: catalog.rows(Some(&self.author), rows)?,
@@ -395,12 +390,7 @@ impl Scan {
 impl Drop for Scan {
     fn drop(&mut self) {
         if self.state.get_mut().is_active() {
-            let stored = self
-                .catalog
-                .context
-                .store
-                .listings
-                .get(self.author.as_str());
+            let stored = self.catalog.stored_listing(&self.author);
             if let Ok(Some(listing)) = stored {
                 log_failure(self.announce(listing.settled_state(), Vec::new()));
             }

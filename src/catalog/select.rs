@@ -49,7 +49,7 @@ impl Catalog {
         let author = reading.author().clone();
         let matches = |row: &ListedVideo| !row.removed && selection.filter.matches(&row.video);
         let mut hand_over = |rows: Vec<ListedVideo>| {
-            let Some(listing) = self.context.store.listings.get(author.as_str())? else {
+            let Some(listing) = self.stored_listing(&author)? else {
                 return Ok(());
             };
             let counts = |row: &ListedVideo| selection.limit.is_none() || wanted(&row.video.key);

@@ -156,6 +156,14 @@ impl Error {
         )
     }
 
+    /// When the cool-down ends, if this is one.
+    pub(crate) fn rest_end(&self) -> Option<Timestamp> {
+        match self {
+            Self::Resting { until, .. } => Some(*until),
+            _ => None,
+        }
+    }
+
     pub(crate) fn file(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull {

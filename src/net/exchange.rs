@@ -7,8 +7,8 @@ use reqwest::header::{HeaderMap, REFERER, SET_COOKIE};
 use url::Url;
 
 use super::{
-    Judgement, MAX_REDIRECTS, Net, Site, SiteReply, Turn, pacer::Urgency, redacted, request_error,
-    retry_after,
+    Judgement, MAX_REDIRECTS, Net, Pace, Site, SiteReply, Turn, pacer::Urgency, redacted,
+    request_error, retry_after,
 };
 use crate::{
     model::{Error, Result},
@@ -35,6 +35,7 @@ struct Exchange<'a> {
     asked: Option<Duration>,
     /// Requests from the first sign of refusal on.
     wary_requests: u32,
+    faults: u32,
 }
 
 /// How a request came out, short of an error.
@@ -67,6 +68,7 @@ pub(super) async fn exchange(
             spent: false,
             asked: None,
             wary_requests: 0,
+            faults: 0,
         };
         match trial {
             Some(known_good) => exchange.trial(&known_good).await?,
@@ -117,49 +119,25 @@ impl Exchange<'_> {
     /// Sends requests until the site answers or has refused for good. A trial gets no second chance.
     async fn pursue(&mut self, url: &Url, headers: &HeaderMap, is_trial: bool) -> Result<Outcome> {
         let mut url = url.clone();
-        let (mut redirects, mut tries, mut asked_for_cookie) = (0, 0, false);
+        let (mut redirects, mut asked_for_cookie) = (0, false);
         loop {
-            let lacking = self
-                .site
-                .cookie
-                .as_ref()
-                .filter(|(name, _)| !asked_for_cookie && !self.net.jar.has(&url, name));
-            let target = lacking.map_or(&url, |(_, page)| page).clone();
-            let no_headers = HeaderMap::new();
-            let sent = self
-                .send(
-                    &target,
-                    if lacking.is_some() {
-                        &no_headers
-                    } else {
-                        headers
-                    },
-                )
-                .await;
-            let faulty = match &sent {
-                Ok(reply) => {
-                    reply.status.is_server_error()
-                        && (self.site.judge)(reply) == Judgement::Answered
-                }
-                Err(error) => matches!(error, Error::ConnectionLost { .. }),
+            let cookie_page = self.cookie_page(&url).filter(|_| !asked_for_cookie);
+            let reply = match &cookie_page {
+                Some(page) => self.send_past_faults(page, &HeaderMap::new()).await?,
+                None => self.send_past_faults(&url, headers).await?,
             };
-            tries += u32::from(faulty);
-            if faulty && tries < MAX_TRIES && self.wary_requests < MAX_WARY_REQUESTS {
-                continue;
-            }
-            let reply = sent?;
             let judgement = (self.site.judge)(&reply);
             let first_sign = judgement != Judgement::Answered && self.wary_requests == 0;
             self.wary_requests += u32::from(first_sign);
             let may_go_on = !is_trial && self.wary_requests < MAX_WARY_REQUESTS;
+            let is_short_wait = self.asked.is_some_and(|wait| wait <= SHORT_WAIT);
             match (judgement, &self.site.cookie) {
-                (Judgement::Answered, _) if lacking.is_some() => {
+                (Judgement::Answered, _) if cookie_page.is_some() => {
                     asked_for_cookie = true;
-                    self.turn
-                        .change(|pace, _| {
-                            pace.known_good = pace.known_good.take().or(Some(target.clone()))
-                        })
-                        .await?;
+                    let remember = |pace: &mut Pace, _| {
+                        pace.known_good = pace.known_good.take().or(cookie_page.clone());
+                    };
+                    self.turn.change(remember).await?;
                 }
                 (Judgement::Answered, _) => {
                     match reply.redirect().filter(|next| next.host() == url.host()) {
@@ -177,9 +155,32 @@ impl Exchange<'_> {
                     asked_for_cookie = false;
                 }
                 (Judgement::NeedsCookie, _) => return Ok(Outcome::Refused { check: None }),
-                (Judgement::Refused { .. }, _)
-                    if may_go_on && self.asked.is_some_and(|wait| wait <= SHORT_WAIT) => {}
+                (Judgement::Refused { .. }, _) if may_go_on && is_short_wait => {}
                 (Judgement::Refused { check }, _) => return Ok(Outcome::Refused { check }),
+            }
+        }
+    }
+
+    /// The page that hands out a cookie which `url` needs and the jar lacks.
+    fn cookie_page(&self, url: &Url) -> Option<Url> {
+        let (name, page) = self.site.cookie.as_ref()?;
+        (!self.net.jar.has(url, name)).then(|| page.clone())
+    }
+
+    /// Sends again when the connection breaks off or the server errs, while tries are left.
+    async fn send_past_faults(&mut self, url: &Url, headers: &HeaderMap) -> Result<SiteReply> {
+        loop {
+            let sent = self.send(url, headers).await;
+            let is_fault = match &sent {
+                Ok(reply) => {
+                    reply.status.is_server_error()
+                        && (self.site.judge)(reply) == Judgement::Answered
+                }
+                Err(error) => matches!(error, Error::ConnectionLost { .. }),
+            };
+            self.faults += u32::from(is_fault);
+            if !is_fault || self.faults >= MAX_TRIES || self.wary_requests >= MAX_WARY_REQUESTS {
+                return sent;
             }
         }
     }

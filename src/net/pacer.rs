@@ -196,7 +196,7 @@ impl Pacer {
     }
 
     fn lasts(&self, rest: &Error) -> bool {
-        matches!(rest, Error::Resting { until, .. } if self.clock.now() < *until)
+        Some(self.clock.now()) < rest.rest_end()
     }
 
     async fn update_all(&self, change: fn(&mut Pace, Moment)) -> Result<()> {

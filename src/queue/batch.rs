@@ -109,6 +109,11 @@ impl LiveBatch {
         old
     }
 
+    /// What keeps its links from being read.
+    pub fn feeder_hold(&self) -> Option<&Error> {
+        self.feeder.as_ref()?.waiting_for.as_ref()
+    }
+
     pub fn stop_feeder(&mut self) {
         if let Some(feeder) = self.feeder.take() {
             feeder.stop.cancel();

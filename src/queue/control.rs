@@ -7,7 +7,7 @@ use crate::{
     api::{Action, BatchView, JobState, Target},
     context::log_failure,
     model::{Error, Key, Result},
-    store::Job,
+    store::{Batch, Job},
 };
 
 /// Ended batches stay on the list up to these numbers, so that start-up stays quick.
@@ -56,7 +56,7 @@ impl Queue {
     /// Ends every cool-down. The work that waited is no longer shown as held when this returns.
     pub async fn end_rests(self: &Arc<Self>) -> Result<()> {
         self.context.net.pacer.end_rests().await?;
-        self.change(State::forget_rests);
+        self.change(State::forget_holds);
         Ok(())
     }
 
@@ -68,13 +68,7 @@ impl Queue {
             .values()
             .filter(|batch| batch.record.follow.as_ref() == Some(author) && !batch.record.paused);
         let unfinished = own.filter(|batch| {
-            !batch.is_done()
-                || batch.account().failed > 0
-                || batch
-                    .record
-                    .problems
-                    .iter()
-                    .any(|problem| may_pass(&problem.error))
+            !batch.is_done() || batch.account().failed > 0 || has_links_to_retry(&batch.record)
         });
         unfinished.map(|batch| batch.record.id).collect()
     }
@@ -82,23 +76,6 @@ impl Queue {
     /// Applies `action` to a batch, or `only` to one job of it.
     fn act(&self, state: &mut State, id: u64, only: Option<u64>, action: Action) -> Result<()> {
         let is_whole = only.is_none();
-        // Gives the chosen jobs a new state, where `next` has one for them.
-        let restate = |state: &mut State, next: &dyn Fn(&JobState) -> Option<JobState>| {
-            let chosen = state.batches[&id]
-                .jobs()
-                .filter(|job| only.is_none_or(|only| job.id == only));
-            let jobs: Vec<_> = chosen
-                .filter_map(|job| {
-                    Some(Job {
-                        state: next(&job.state)?,
-                        ..job.clone()
-                    })
-                })
-                .collect();
-            let videos: Vec<_> = jobs.iter().map(|job| job.video.clone()).collect();
-            state.unreported.jobs.extend(only.map(|job| (id, job)));
-            state.put_jobs(jobs).map(|()| videos)
-        };
         match action {
             Action::Start => state.batch(id)?.started = true,
             Action::Stop => state.batch(id)?.started = false,
@@ -106,17 +83,15 @@ impl Queue {
                 let is_done = state.batch(id)?.is_done();
                 state.edit_batch(id, |batch| batch.paused = !is_done)?;
             }
-            Action::Pause => drop(restate(state, &|old| {
-                (*old == JobState::Queued).then_some(JobState::Paused)
-            })?),
+            Action::Pause => drop(state.restate(id, only, paused)?),
             Action::Resume => {
                 state.wake(id, is_whole)?;
-                restate(state, &|old| {
+                state.restate(id, only, |old| {
                     (*old == JobState::Paused).then_some(JobState::Queued)
                 })?;
             }
             Action::Retry => {
-                restate(state, &|old| match old {
+                state.restate(id, only, |old| match old {
                     JobState::Failed { error } if !is_whole || may_pass(error) => {
                         Some(JobState::Queued)
                     }
@@ -131,7 +106,7 @@ impl Queue {
             Action::Cancel => {
                 let cancellable =
                     |old: &JobState| !old.is_final() || matches!(old, JobState::Failed { .. });
-                let videos = restate(state, &|old| {
+                let videos = state.restate(id, only, |old| {
                     cancellable(old).then_some(JobState::Cancelled)
                 })?;
                 if is_whole {
@@ -171,6 +146,10 @@ impl Queue {
     }
 }
 
+fn paused(state: &JobState) -> Option<JobState> {
+    (*state == JobState::Queued).then_some(JobState::Paused)
+}
+
 /// Whether trying again, unchanged, can come out differently.
 fn may_pass(error: &Error) -> bool {
     !matches!(
@@ -183,31 +162,30 @@ fn may_pass(error: &Error) -> bool {
     )
 }
 
+fn has_links_to_retry(batch: &Batch) -> bool {
+    let mut errors = batch.problems.iter().map(|problem| &problem.error);
+    errors.any(may_pass)
+}
+
 impl State {
     /// Lets held work find out at once whether its cause has passed: the person has just asked.
     pub(super) fn retry_holds(&mut self) {
         self.holds
             .retain(|_, hold| matches!(hold.cause, Error::Resting { .. }));
-        for batch in self.batches.values_mut() {
-            let waiting_for = batch
-                .feeder
-                .as_ref()
-                .and_then(|feeder| feeder.waiting_for.as_ref());
-            if waiting_for.is_some_and(|cause| !matches!(cause, Error::Resting { .. })) {
-                batch.stop_feeder();
-            }
-        }
+        self.restart_feeders(|cause| !matches!(cause, Error::Resting { .. }));
     }
 
-    fn forget_rests(&mut self) {
+    fn forget_holds(&mut self) {
         self.holds.clear();
-        for batch in self.batches.values_mut().filter(|batch| {
-            batch
-                .feeder
-                .as_ref()
-                .is_some_and(|feeder| feeder.waiting_for.is_some())
-        }) {
-            batch.stop_feeder();
+        self.restart_feeders(|_| true);
+    }
+
+    /// A feeder that is stopped while its batch may run is started anew by the same change.
+    fn restart_feeders(&mut self, waiting_for: impl Fn(&Error) -> bool) {
+        for batch in self.batches.values_mut() {
+            if batch.feeder_hold().is_some_and(&waiting_for) {
+                batch.stop_feeder();
+            }
         }
     }
 
@@ -227,6 +205,27 @@ impl State {
         surplus.into_iter().try_for_each(|id| self.remove_batch(id))
     }
 
+    /// Gives a batch's jobs, or `only` one, the state that `next` has for each, and names their videos.
+    fn restate(
+        &mut self,
+        id: u64,
+        only: Option<u64>,
+        next: impl Fn(&JobState) -> Option<JobState>,
+    ) -> Result<Vec<Key>> {
+        let is_chosen = |job: &&Job| only.is_none_or(|only| job.id == only);
+        let restated = |job: &Job| {
+            Some(Job {
+                state: next(&job.state)?,
+                ..job.clone()
+            })
+        };
+        let chosen = self.batch(id)?.jobs().filter(is_chosen);
+        let jobs: Vec<_> = chosen.filter_map(restated).collect();
+        let videos = jobs.iter().map(|job| job.video.clone()).collect();
+        self.unreported.jobs.extend(only.map(|job| (id, job)));
+        self.put_jobs(jobs).map(|()| videos)
+    }
+
     /// Starts and unpauses a batch. For the sake of one job, the others stay paused.
     fn wake(&mut self, id: u64, is_whole: bool) -> Result<()> {
         let batch = self.batch(id)?;
@@ -234,27 +233,14 @@ impl State {
         if !batch.record.paused {
             return Ok(());
         }
-        let others = batch
-            .jobs()
-            .filter(|job| !is_whole && job.state == JobState::Queued);
-        let paused = others
-            .map(|job| Job {
-                state: JobState::Paused,
-                ..job.clone()
-            })
-            .collect();
-        self.put_jobs(paused)?;
+        if !is_whole {
+            self.restate(id, None, paused)?;
+        }
         self.edit_batch(id, |batch| batch.paused = false)
     }
 
     fn retry_links(&mut self, id: u64) -> Result<()> {
-        if !self
-            .batch(id)?
-            .record
-            .problems
-            .iter()
-            .any(|problem| may_pass(&problem.error))
-        {
+        if !has_links_to_retry(&self.batch(id)?.record) {
             return Ok(());
         }
         self.edit_batch(id, |batch| {

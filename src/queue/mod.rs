@@ -8,6 +8,7 @@
 
 mod batch;
 mod control;
+mod deliver;
 mod feed;
 mod folder;
 mod numbering;

@@ -36,6 +36,20 @@ fn folded(root: &Path, path: &str) -> String {
         .to_lowercase()
 }
 
+impl Placement {
+    pub(super) fn file(&self) -> PathBuf {
+        output::full_path(&self.root, &self.path)
+    }
+
+    pub(super) fn part(&self) -> PathBuf {
+        output::part_of(&self.file())
+    }
+
+    pub(super) fn scratch(&self) -> PathBuf {
+        output::scratch_of(&self.file())
+    }
+}
+
 impl Places {
     pub fn load(store: Store) -> Result<Self> {
         let taken = store
@@ -80,9 +94,7 @@ impl Places {
             ..self.choose(&naming, &old.video, extension)?
         };
         output::make_parents(&new.root, &new.path)?;
-        let [from, to] =
-            [&old, &new].map(|it| output::part_of(&output::full_path(&it.root, &it.path)));
-        fs::rename(&from, &to).map_err(|error| Error::file(&to, &error))?;
+        fs::rename(old.part(), new.part()).map_err(|error| Error::file(&new.part(), &error))?;
         self.release(&old)?;
         self.store.placements.put(new.video.key.as_str(), &new)?;
         Ok(new)
@@ -93,42 +105,35 @@ impl Places {
         let Some(placement) = self.store.placements.get(video.as_str())? else {
             return Ok(());
         };
-        let part = output::part_of(&output::full_path(&placement.root, &placement.path));
         // It may never have been made, or its drive may be away.
-        let _ = fs::remove_file(part);
+        let _ = fs::remove_file(placement.part());
         self.release(&placement)
     }
 
     pub fn release(&self, placement: &Placement) -> Result<()> {
-        let _ = fs::remove_dir_all(output::scratch_of(&output::full_path(
-            &placement.root,
-            &placement.path,
-        )));
+        let _ = fs::remove_dir_all(placement.scratch());
         self.taken
             .lock()
             .remove(&folded(&placement.root, &placement.path));
         self.store.placements.remove(placement.video.key.as_str())
     }
 
+    /// The name that the author was first saved under, so that a renamed one keeps one folder.
+    fn label_of(&self, video: &Video) -> Result<Option<String>> {
+        let Some(author) = video.author.as_ref().filter(|it| !it.name.is_empty()) else {
+            return Ok(None);
+        };
+        let (labels, key) = (&self.store.author_labels, author.key.as_str());
+        match labels.get(key)? {
+            Some(label) => Ok(Some(label)),
+            None => labels
+                .update(key, |label| label.unwrap_or_else(|| author.name.clone()))
+                .map(Some),
+        }
+    }
+
     fn choose(&self, naming: &Naming, video: &Video, extension: &str) -> Result<Placement> {
-        // An author who is renamed keeps one folder.
-        let named = video
-            .author
-            .as_ref()
-            .filter(|author| !author.name.is_empty());
-        let label =
-            named.map(
-                |author| match self.store.author_labels.get(author.key.as_str())? {
-                    Some(label) => Ok(label),
-                    None => self
-                        .store
-                        .author_labels
-                        .update(author.key.as_str(), |label| {
-                            label.unwrap_or_else(|| author.name.clone())
-                        }),
-                },
-            );
-        let label = label.transpose()?;
+        let label = self.label_of(video)?;
         let name = Name {
             video,
             author: label.as_deref(),

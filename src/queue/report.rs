@@ -1,20 +1,19 @@
 //! Turning the queue's changes into events, merged so that a front end is never flooded.
 
 use std::{
+    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
-
-use jiff::Timestamp;
 
 use super::{
     Queue,
     state::{Probe, State},
 };
 use crate::{
-    api::{BatchState, Event, Mark},
+    api::{BatchState, BatchView, Event, Mark},
     context::log_failure,
-    model::{Error, Result},
+    model::{Error, Key, Result},
 };
 
 /// Real time, because it serves the eye and not the site.
@@ -29,14 +28,7 @@ impl Queue {
         let mut settings = self.context.live_settings.clone();
         loop {
             let rests = self.context.net.pacer.rests();
-            let deadlines = rests.iter().filter_map(|rest| {
-                if let Error::Resting { until, .. } = rest {
-                    Some(*until)
-                } else {
-                    None
-                }
-            });
-            let first_deadline: Option<Timestamp> = deadlines.min();
+            let first_deadline = rests.iter().filter_map(Error::rest_end).min();
             tokio::select! {
                 () = self.changed.notified() => {}
                 Ok(()) = outlook.changed() => {}
@@ -83,23 +75,32 @@ impl Queue {
         }
     }
 
+    fn publish_marks(&self, state: &State, videos: HashSet<Key>) -> Result<()> {
+        let (mut queued, mut downloaded, mut plain) = (Vec::new(), Vec::new(), Vec::new());
+        for video in videos {
+            if state.waiting.contains(&video) {
+                queued.push(video);
+            } else if self.context.store.history.contains(video.as_str())? {
+                downloaded.push(video);
+            } else {
+                plain.push(video);
+            }
+        }
+        let marks = [
+            (Mark::Queued, queued),
+            (Mark::Downloaded, downloaded),
+            (Mark::None, plain),
+        ];
+        for (mark, videos) in marks.into_iter().filter(|(_, videos)| !videos.is_empty()) {
+            self.context.events.send(Event::Marks { mark, videos });
+        }
+        Ok(())
+    }
+
     fn publish(&self, state: &mut State) -> Result<()> {
         let events = &self.context.events;
         let mut changes = std::mem::take(&mut state.unreported);
-        let mut marks = [Mark::Queued, Mark::Downloaded, Mark::None].map(|mark| (mark, Vec::new()));
-        for video in changes.marks {
-            let index = if state.waiting.contains(&video) {
-                0
-            } else if self.context.store.history.contains(video.as_str())? {
-                1
-            } else {
-                2
-            };
-            marks[index].1.push(video);
-        }
-        for (mark, videos) in marks.into_iter().filter(|(_, videos)| !videos.is_empty()) {
-            events.send(Event::Marks { mark, videos });
-        }
+        self.publish_marks(state, changes.marks)?;
 
         // What happens to one running batch changes the holds and the time left of the others.
         let active = state
@@ -123,17 +124,11 @@ impl Queue {
             Some(self.job_view(state, batch, batch.job(job)?))
         });
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
-        let has_work = |state: &BatchState| {
-            matches!(
-                state,
-                BatchState::Running
-                    | BatchState::Held {
-                        cause: Error::Resting { .. }
-                    }
-            )
+        let has_work = |batch: &BatchView| match &batch.state {
+            BatchState::Held { cause } => cause.rest_end().is_some(),
+            state => *state == BatchState::Running,
         };
-        self.awake
-            .set(batches.iter().any(|batch| has_work(&batch.state)));
+        self.awake.set(batches.iter().any(has_work));
         if !batches.is_empty() || !changes.removed.is_empty() {
             events.send(Event::Queue {
                 batches,
@@ -163,9 +158,9 @@ impl State {
             running.received = received;
         }
         let holds = self.holds.len();
-        self.holds.retain(|_, hold| {
-            !matches!(hold.probe, Probe::Running(job) if self.running.get(&job).is_some_and(|running| running.received > 0))
-        });
+        let is_receiving = |job| self.running.get(&job).is_some_and(|it| it.received > 0);
+        self.holds
+            .retain(|_, hold| !matches!(hold.probe, Probe::Running(job) if is_receiving(job)));
         self.holds.len() < holds
     }
 }

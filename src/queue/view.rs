@@ -148,12 +148,12 @@ impl Queue {
             weighted.fold((0.0, 0.0), |sum, batch| (sum.0 + batch.0, sum.1 + batch.1));
 
         let mut holds = pacer.rests();
-        let feeders = state
-            .batches
-            .values()
-            .filter_map(|batch| batch.feeder.as_ref()?.waiting_for.as_ref());
+        let feeders = state.batches.values().filter_map(LiveBatch::feeder_hold);
         for cause in state.holds.values().map(|hold| &hold.cause).chain(feeders) {
-            let is_the_pacers = matches!(cause, Error::Resting { site, .. } if pacer.outlook().borrow().contains_key(site));
+            let is_the_pacers = match cause {
+                Error::Resting { site, .. } => pacer.outlook().borrow().contains_key(site),
+                _ => false,
+            };
             if !is_the_pacers && !holds.contains(cause) {
                 holds.push(cause.clone());
             }
@@ -264,8 +264,7 @@ impl State {
         let lanes = batch
             .lanes()
             .map(|(site, _)| self.holds_on(batch, site).next().map(|hold| &hold.cause));
-        let feeder =
-            (!batch.record.links.is_empty()).then(|| batch.feeder.as_ref()?.waiting_for.as_ref());
+        let feeder = (!batch.record.links.is_empty()).then(|| batch.feeder_hold());
         lanes
             .chain(feeder)
             .collect::<Option<Vec<_>>>()?

@@ -1,0 +1,127 @@
+//! The last steps of a job: from a whole part to a named and recorded file.
+//!
+//! Their order is what makes a crash harmless: the part is verified and synced, its size is stored
+//! with its path, it is renamed, the history is written, and the placement is dropped. A run that
+//! finds a placement with a size takes up from wherever that stopped.
+
+use std::path::Path;
+
+use url::Url;
+
+use super::{
+    places::{Naming, Places},
+    run::{Outcome, Run},
+};
+use crate::{
+    context::{blocking, log_failure},
+    model::{Error, Result, Saved},
+    output::{self, Published, sidecars},
+    store::Placement,
+};
+
+/// How a try at the rename came out.
+enum Rename {
+    Done,
+    /// The name was taken, so the part has moved to this place.
+    SteppedAside(Box<Placement>),
+    /// Neither the part nor the file is there, whole.
+    Lost,
+}
+
+impl Run {
+    /// Delivers a part that has just become whole.
+    pub(super) async fn complete(&self, placement: Placement, size: u64) -> Result<Outcome> {
+        let whole = Placement {
+            size: Some(size),
+            checkpoint: None,
+            ..placement
+        };
+        self.store_placement(&whole)?;
+        self.deliver(whole).await?.ok_or(Error::Incomplete)
+    }
+
+    /// Gives a whole part its name and records it. `None` means that it must be fetched again.
+    pub(super) async fn deliver(&self, mut placement: Placement) -> Result<Option<Outcome>> {
+        loop {
+            self.queue.context.store.flush().await?;
+            let (places, naming) = (self.queue.places.clone(), self.naming.clone());
+            let whole = placement.clone();
+            match blocking(move || rename(&places, &naming, whole)).await? {
+                Rename::Done => return self.record(placement).await.map(Some),
+                Rename::SteppedAside(elsewhere) => placement = *elsewhere,
+                Rename::Lost => {
+                    placement.size = None;
+                    return self.store_placement(&placement).map(|()| None);
+                }
+            }
+        }
+    }
+
+    async fn record(&self, placement: Placement) -> Result<Outcome> {
+        let (context, video) = (&self.queue.context, &placement.video);
+        let (size, title) = (placement.size.unwrap_or_default(), video.label().into());
+        let saved = Saved {
+            key: video.key.clone(),
+            video: Some(video.clone()),
+            root: Some(placement.root.clone()),
+            path: Some(placement.path.clone()),
+            size,
+            saved_at: context.clock.now(),
+        };
+        context.store.history.put(video.key.as_str(), &saved)?;
+        self.queue.places.release(&placement)?;
+        self.forget_link().await;
+        log_failure(self.write_sidecars(placement).await);
+        Ok(Outcome::Saved { size, title })
+    }
+
+    async fn write_sidecars(&self, placement: Placement) -> Result<()> {
+        let (context, video) = (&self.queue.context, &placement.video);
+        let settings = context.settings();
+        if !(settings.write_cover || settings.write_info || settings.write_nfo) {
+            return Ok(());
+        }
+        let listing = match video.author.as_ref().filter(|_| settings.write_nfo) {
+            Some(author) => context.store.listings.get(author.key.as_str())?,
+            None => None,
+        };
+        let avatar = listing.and_then(|listing| listing.author.avatar);
+        let cover = video.cover.clone().filter(|_| settings.write_cover);
+        let picture = async |url: Option<Url>| {
+            let url = url?;
+            let fetching = self.queue.pictures.get(&url);
+            self.stop.run_until_cancelled(fetching).await?.ok()
+        };
+        let art = sidecars::Art {
+            cover: picture(cover).await,
+            avatar: picture(avatar).await,
+        };
+        blocking(move || {
+            let Placement { root, video, .. } = &placement;
+            sidecars::write(&placement.file(), root, video, art, &settings);
+            Ok(())
+        })
+        .await
+    }
+}
+
+fn rename(places: &Places, naming: &Naming, placement: Placement) -> Result<Rename> {
+    let (part, file) = (placement.part(), placement.file());
+    let is_whole = |path: &Path| path.metadata().ok().map(|found| found.len()) == placement.size;
+    if !is_whole(&part) {
+        // A crash may have come between the rename and the record.
+        return Ok(if is_whole(&file) {
+            Rename::Done
+        } else {
+            Rename::Lost
+        });
+    }
+    Ok(
+        match output::publish(&part, &file, placement.video.published_at)? {
+            Published::Done => Rename::Done,
+            Published::Occupied => {
+                Rename::SteppedAside(Box::new(places.step_aside(naming, placement)?))
+            }
+        },
+    )
+}
