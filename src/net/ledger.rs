@@ -13,6 +13,8 @@ use crate::{clock::Clock, model::Result, settings::LiveSettings, store::Store};
 pub(crate) struct Moment {
     pub now: Timestamp,
     pub delay: Duration,
+    /// Who is asking, where machines share the ledger.
+    pub machine: Option<u64>,
 }
 
 /// A change to a pace. It may run more than once; only the last run counts.
@@ -39,6 +41,7 @@ impl Ledger for LocalLedger {
         let moment = Moment {
             now: self.clock.now(),
             delay: self.settings.borrow().gap(),
+            machine: None,
         };
         let mut before = Pace::default();
         let after = self.store.paces.update(site, |stored| {

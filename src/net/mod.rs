@@ -10,6 +10,7 @@ mod ledger;
 mod pace;
 mod pacer;
 mod redact;
+mod rota;
 mod site;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::rota::Place;
 use crate::clock::{after, between};
 
 const FIRST_REST: Duration = Duration::from_secs(30 * 60);
@@ -33,6 +34,9 @@ pub(crate) struct Pace {
     pub known_good: Option<Url>,
     /// The request whose refusal began the last rest.
     pub suspect: Option<Url>,
+    /// The machines that are waiting for a slot, where several share the pace.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) rota: Vec<Place>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -308,7 +308,7 @@ impl Turn {
         let mut wait = None;
         let claim = |pace: &mut Pace, moment: Moment| {
             if pace.resting(moment.now).is_none() {
-                wait = pace.claim(moment.now, moment.delay).err();
+                wait = pace.claim_in_turn(moment).err();
             }
             self.pace = pace.clone();
         };
