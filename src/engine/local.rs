@@ -3,9 +3,10 @@
 
 mod following;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::{sync::mpsc::UnboundedReceiver, time::timeout};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::following::Following;
 use crate::{
@@ -16,14 +17,18 @@ use crate::{
     doctor::{self, Patient},
     library::{Library, Pictures},
     model::{Error, Result},
-    net::{Jar, Ledger, LocalLedger, Net, Pacer},
+    net::{Jar, LocalLedger, Net, Pacer},
     output::{self, Template},
     queue::{Queue, Waiting},
     settings::{Config, Home},
     source::{self, Sources},
     store::{Cache, CacheBackend, NoCache, Store},
     transfer::Transfers,
+    workers::{Servers, SharedCache, SharedLedger, Workers},
 };
+
+/// A Redis that is out of reach must not hold up the commands that have no use for it.
+const RECALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Local {
     home: Home,
@@ -32,6 +37,7 @@ pub(crate) struct Local {
     catalog: Arc<Catalog>,
     queue: Arc<Queue>,
     following: Arc<Following>,
+    workers: Arc<Workers>,
     library: Library,
     pictures: Arc<Pictures>,
 }
@@ -60,18 +66,23 @@ impl Local {
         let (data, now) = (home.data.clone(), clock.now());
         let (store, recovery) = blocking(move || Store::open_home(&data, now)).await?;
 
-        let ledger: Arc<dyn Ledger> = Arc::new(LocalLedger {
-            store: store.clone(),
-            clock: clock.clone(),
-            settings: settings.clone(),
+        let (closing, tasks) = (CancellationToken::new(), TaskTracker::new());
+        let servers = Servers::new(settings.clone(), closing.clone(), tasks.clone());
+        let ledger = Arc::new(SharedLedger {
+            servers: servers.clone(),
+            local: LocalLedger {
+                store: store.clone(),
+                clock: clock.clone(),
+                settings: settings.clone(),
+            },
         });
         let backend: Arc<dyn CacheBackend> = Arc::new(store.cache.clone());
-        let live = settings.clone();
+        let (live, shared) = (settings.clone(), servers.clone());
         let cache = Cache::new(clock.clone(), move || {
             if live.borrow().no_cache {
                 Arc::new(NoCache)
             } else {
-                backend.clone()
+                SharedCache::on(&shared).unwrap_or_else(|| backend.clone())
             }
         });
         let net = Net::new(
@@ -97,8 +108,8 @@ impl Local {
             cache,
             net,
             events: Default::default(),
-            closing: Default::default(),
-            tasks: Default::default(),
+            closing,
+            tasks,
         });
 
         let waiting = Waiting::default();
@@ -116,7 +127,16 @@ impl Local {
             recovery,
         )?;
         let following = Following::new(context.clone(), catalog.clone(), queue.clone());
-        log_failure(context.net.pacer.recall().await);
+        let workers = Workers::new(
+            context.clone(),
+            catalog.clone(),
+            queue.clone(),
+            servers,
+            &home.data,
+        );
+        if let Ok(recalled) = timeout(RECALL_TIMEOUT, context.net.pacer.recall()).await {
+            log_failure(recalled);
+        }
         context.spawn(context.clone().sweep_cache());
         Ok(Arc::new(Self {
             home: home.clone(),
@@ -125,6 +145,7 @@ impl Local {
             catalog,
             queue,
             following,
+            workers,
             library,
             pictures,
         }))
@@ -170,6 +191,7 @@ impl Local {
             catalog,
             queue,
             following,
+            workers,
             ..
         } = self;
         Ok(match request {
@@ -286,14 +308,10 @@ impl Local {
                     .into()
             }
 
-            Request::HandOff { .. }
-            | Request::Work { .. }
-            | Request::WorkerStats
-            | Request::RetrySetAside => {
-                return Err(Error::Redis {
-                    detail: "no server is set".into(),
-                });
-            }
+            Request::HandOff { order } => workers.hand_off(*order).await?.into(),
+            Request::Work { options } => workers.work(options).await?.into(),
+            Request::WorkerStats => workers.stats().await?.into(),
+            Request::RetrySetAside => workers.retry_set_aside().await?.into(),
         })
     }
 

@@ -1,1 +1,76 @@
-//! Several machines on one Redis.
+//! Several machines on one Redis: one queue, one pace and one cache.
+//!
+//! The pace and the cache plug into the engine behind `Ledger` and `CacheBackend`. The shared queue
+//! is a `board` of jobs: `hand_off` posts them, and a `worker` takes a few at a time, each as a
+//! `claim` that it sees through the ordinary local queue. Without the `redis` setting none of this runs.
+//!
+//! Waits here are in real time and not on the engine's clock, since Redis keeps its own.
+
+mod board;
+mod cache;
+mod claim;
+mod hand_off;
+mod job;
+mod ledger;
+mod server;
+mod worker;
+
+use std::{path::Path, sync::Arc};
+
+use sha2::{Digest, Sha256};
+
+use self::board::Board;
+pub(crate) use self::{cache::SharedCache, ledger::SharedLedger, server::Servers};
+use crate::{
+    api::{Tally, WorkerStats},
+    catalog::Catalog,
+    context::Context,
+    model::Result,
+    queue::Queue,
+};
+
+/// This machine's part in the shared queue.
+pub(crate) struct Workers {
+    context: Arc<Context>,
+    catalog: Arc<Catalog>,
+    queue: Arc<Queue>,
+    servers: Arc<Servers>,
+    /// The same each time that this home works, and different for the machine's other homes.
+    name: String,
+}
+
+impl Workers {
+    pub fn new(
+        context: Arc<Context>,
+        catalog: Arc<Catalog>,
+        queue: Arc<Queue>,
+        servers: Arc<Servers>,
+        home: &Path,
+    ) -> Arc<Self> {
+        let host = hostname::get().unwrap_or_default();
+        let host = host.to_string_lossy().replace([' ', ':'], "-");
+        let hash = Sha256::digest(home.as_os_str().as_encoded_bytes());
+        Arc::new(Self {
+            context,
+            catalog,
+            queue,
+            servers,
+            name: format!("{host}-{:02x}{:02x}{:02x}", hash[0], hash[1], hash[2]),
+        })
+    }
+
+    pub async fn stats(&self) -> Result<WorkerStats> {
+        self.board()?.stats().await
+    }
+
+    pub async fn retry_set_aside(&self) -> Result<Tally> {
+        Ok(Tally {
+            done: self.board()?.retry_set_aside().await?,
+            ..Tally::default()
+        })
+    }
+
+    fn board(&self) -> Result<Board> {
+        self.servers.required().map(Board)
+    }
+}

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::net::TcpSocket;
 
-use crate::media::File;
+use crate::media::{File, signed_url};
 use crate::router::{POLL, router};
 use crate::server::{Server, reserve};
 use crate::world::{SharedWorld, World};
@@ -102,6 +102,12 @@ impl Site {
         let video = self.video(id);
         let file = File::new(&self.world.lock(), &video, quality);
         file.to_vec()
+    }
+
+    /// A signed link to the file of a video's best quality, which asks nothing of the site.
+    pub fn file_link(&self, id: &str) -> String {
+        let video = self.video(id);
+        signed_url(&self.world.lock(), &video, video.best_quality())
     }
 
     /// Makes a link, `https://mr.baidu.com/r/CODE`, that redirects to `target`.

@@ -185,6 +185,12 @@ async fn read(input: &Path) -> Outcome<String> {
 
 async fn hand_off(session: &Session, order: Box<Order>, json: bool) -> Outcome<Tally> {
     session.require_redis()?;
+    if order.folder.is_some() || order.template.is_some() || order.number {
+        print::warn(
+            "Workers name and place files by their own settings: \
+             -o, --template and --number are not handed off.",
+        );
+    }
     let spinner = print::spinner("Handing off");
     let tally: Tally = session.call(Request::HandOff { order }).await?;
     drop(spinner);

@@ -1,0 +1,206 @@
+//! From the laptop to the workers, when nothing goes wrong.
+
+use std::{collections::HashMap, fs};
+
+use reelkeep::api::{Freshness, Order, Request, Tally, WorkerStats};
+use reelkeep_site::Kind;
+use serde_json::Value;
+
+use super::{fleet::Fleet, server::Redis};
+use crate::support::{Rig, key_of, shell::until};
+
+#[test]
+fn a_worker_downloads_what_the_laptop_hands_off() {
+    let fleet = Fleet::new();
+    let author = fleet.site.add_author("围棋课堂", 5, 2);
+    let handed = fleet.run_at("laptop", &["get", &author.link(), "--hand-off"]);
+    handed.exits(0).says("Handed off 7 videos");
+    assert_eq!(
+        fleet.site.count(Kind::Video) + fleet.site.count(Kind::Media),
+        0
+    );
+    assert_eq!(fleet.counts(), [7, 0, 0, 0]);
+
+    let worked = fleet.worker("box", &["-o", "elsewhere"]).finish();
+    let worked = worked.exits(0).says("Saved 7 videos");
+    assert_eq!(worked.out.lines().count(), 7);
+    fleet.assert_holds("elsewhere/围棋课堂", &author.videos());
+    let stats = fleet.run_at("laptop", &["stats"]);
+    stats.prints("0 waiting, 0 running, 7 done, 0 failed");
+    assert_eq!(fleet.redis.run::<u64>(&["XLEN", "reelkeep:jobs"]), 0);
+    assert_eq!(fleet.run_at("box", &["queue", "--json"]).out, "");
+}
+
+#[test]
+fn a_video_that_is_waiting_or_done_is_not_queued_twice() {
+    let fleet = Fleet::new();
+    let author = fleet.site.add_author("a", 4, 0);
+    let (link, videos) = (author.link(), author.videos());
+    assert_eq!(fleet.hand_off(&videos[0].link, &[]), [1, 0]);
+    let desks = ["one", "two"].map(|desk| fleet.spawn_at(desk, &["get", &link, "--hand-off"]));
+    for desk in desks {
+        desk.finish().exits(0);
+    }
+    assert_eq!(fleet.hand_off(&link, &[]), [0, 4]);
+    assert_eq!(fleet.counts(), [4, 0, 0, 0]);
+
+    fleet.worker("box", &[]).finish().exits(0);
+    assert_eq!(fleet.hand_off(&link, &[]), [0, 4]);
+    fleet.worker("other", &[]).finish().exits(0);
+    fleet.assert_holds("videos", &videos);
+}
+
+#[test]
+fn again_downloads_a_done_video_once_more_in_the_quality_asked_for() {
+    let fleet = Fleet::new();
+    let video = fleet.post(1).remove(0);
+    fleet.worker("box", &[]).finish().exits(0);
+    assert_eq!(
+        fleet.hand_off(&video.link, &["--again", "--quality", "480"]),
+        [1, 0]
+    );
+    fleet.worker("box", &["-o", "small"]).finish().exits(0);
+    let saved = fs::read(&fleet.files("small")[0]).unwrap();
+    assert!(saved == fleet.site.media_at(&video.id, 480));
+}
+
+#[test]
+fn a_limit_counts_neither_what_the_workers_have_nor_what_the_laptop_has() {
+    let fleet = Fleet::new();
+    let author = fleet.site.add_author("a", 8, 0);
+    let (link, videos) = (author.link(), author.videos());
+    fleet.run_at("laptop", &["get", &videos[0].link]).exits(0);
+    for _ in 0..2 {
+        assert_eq!(fleet.hand_off(&link, &["--limit", "2"]), [2, 0]);
+        fleet.worker("box", &[]).finish().exits(0);
+    }
+    fleet.assert_holds("videos/box", &videos[1..5]);
+    assert_eq!(fleet.hand_off(&link, &[]), [3, 5]);
+}
+
+#[test]
+fn a_video_in_the_workers_own_history_is_done_without_a_request() {
+    let fleet = Fleet::new();
+    let videos = fleet.post(2);
+    fleet.run_at("box", &["get", &videos[0].link]).exits(0);
+    let worked = fleet.worker("box", &[]).finish();
+    worked.exits(0).says("Saved 1 video; 1 already had");
+    assert_eq!(fleet.times_resolved(&videos[0]), 1);
+    assert_eq!(fleet.counts(), [0, 0, 2, 0]);
+}
+
+#[test]
+fn a_worker_takes_only_what_it_can_start_and_stats_ranks_the_workers() {
+    let fleet = Fleet::new();
+    let videos = fleet.post(7);
+    let slow = fleet.stalled_worker("slow", 2, &[]);
+    assert_eq!(fleet.counts(), [5, 2, 0, 0]);
+    slow.signal("STOP");
+    fleet.let_transfers_run();
+    let quick = fleet.worker("quick", &[]);
+    fleet.until_counts_are([0, 2, 5, 0]);
+    slow.signal("CONT");
+    // Only now is nothing claimed by anyone.
+    quick.finish().exits(0).says("Saved 5 videos");
+    assert_eq!(fleet.counts(), [0, 0, 7, 0]);
+    slow.finish().exits(0);
+
+    fleet.assert_holds("videos", &videos);
+    let size = fleet.site.media(&videos[0].id).len() as u64;
+    let stats = fleet.stats();
+    let shares = stats["workers"].as_array().unwrap().iter();
+    let shares: Vec<_> = shares
+        .map(|share| ["videos", "bytes"].map(|field| share[field].as_u64().unwrap()))
+        .collect();
+    assert_eq!(shares, [[5, 5 * size], [2, 2 * size]]);
+}
+
+#[test]
+fn a_worker_waits_for_jobs_unless_told_to_end_when_empty() {
+    let fleet = Fleet::new();
+    fleet.worker("box", &[]).finish().exits(0).says("Saved 0");
+    let worker = fleet.spawn_at("box", &["worker", "--json"]);
+    until("it has joined", || {
+        !fleet.redis.keys("*:clients").is_empty()
+    });
+    let author = fleet.site.add_author("a", 2, 0);
+    fleet.hand_off(&author.link(), &[]);
+    fleet.until_counts_are([0, 0, 2, 0]);
+    until("it has told", || worker.out().lines().count() == 2);
+    worker.signal("TERM");
+    assert_eq!(worker.finish().exits(130).column("state"), ["saved"; 2]);
+}
+
+#[test]
+fn a_job_names_a_video_and_nothing_of_the_machine_that_sent_it() {
+    let fleet = Fleet::new();
+    let author = fleet.site.add_author("a", 1, 0);
+    let (link, template) = (author.link(), "--template=secret/{id}.{ext}");
+    let handed = fleet.run_at(
+        "laptop",
+        &["get", &link, "--hand-off", "-o", "private", template],
+    );
+    handed
+        .exits(0)
+        .says("Workers name and place files by their own settings");
+
+    let entries: Vec<(String, HashMap<String, String>)> =
+        fleet.redis.run(&["XRANGE", "reelkeep:jobs", "-", "+"]);
+    let text = &entries[0].1["job"];
+    let job: Value = serde_json::from_str(text).unwrap();
+    assert_eq!(job["version"], 1);
+    assert_eq!(job["video"]["key"], key_of(&author.videos()[0]).as_str());
+    for word in ["private", "secret", "laptop", "BAIDUID"] {
+        assert!(!text.contains(word), "{text}");
+    }
+}
+
+#[test]
+fn prefixes_keep_queues_apart() {
+    let fleet = Fleet::new();
+    let author = fleet.site.add_author("a", 2, 0);
+    let prefix = ["--redis-prefix", "go*"];
+    fleet.hand_off(&author.link(), &prefix);
+    fleet.worker("box", &prefix).finish().says("Saved 2");
+    let keys = fleet.redis.keys("*");
+    assert!(keys.iter().all(|key| key.starts_with("go*:")), "{keys:?}");
+
+    let get = ["get", &author.link(), "--hand-off", "--redis-prefix=gone"];
+    fleet.run_at("desk", &get).exits(0).says("Handed off 2");
+    fleet.worker("other", &[]).finish().says("Saved 0");
+    fleet
+        .run_at("laptop", &["cache", "clear", prefix[0], prefix[1]])
+        .exits(0);
+    assert!(fleet.redis.keys("go\\*:cache:*").is_empty());
+    assert!(!fleet.redis.keys("gone:cache:*").is_empty());
+}
+
+#[tokio::test]
+async fn picked_videos_go_to_whichever_server_is_set_at_the_time() {
+    let (rig, servers) = (Rig::new().await, [Redis::start(), Redis::start()]);
+    let author = rig.site.add_author("a", 5, 0);
+    let listing = rig.list(&author.link(), Freshness::Cached).await;
+    let hand_off = async |count: usize| {
+        let mut order = Box::<Order>::default();
+        order.author = Some(listing.view.author.key.clone());
+        order.videos = author.videos()[..count].iter().map(key_of).collect();
+        rig.call::<Tally>(Request::HandOff { order }).await
+    };
+    let set = async |value: Option<String>| {
+        let name = "redis".into();
+        rig.send(Request::SetSetting { name, value }).await.unwrap()
+    };
+    for (server, count) in servers.iter().zip([2, 3]) {
+        set(Some(server.url())).await;
+        assert_eq!(hand_off(count).await.unwrap().done, count as u64);
+        let stats: WorkerStats = rig.call(Request::WorkerStats).await.unwrap();
+        assert_eq!(stats.waiting, count as u64);
+    }
+    set(None).await;
+    assert!(matches!(
+        hand_off(1).await,
+        Err(reelkeep::Error::Redis { .. })
+    ));
+    drop(servers);
+    assert_eq!(rig.get(&author.link()).await.account.saved, 5);
+}
