@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::Freshness;
 use crate::model::{Error, Filter, Key, Quality, Sort};
@@ -153,6 +154,7 @@ pub struct JobView {
     pub batch: u64,
     pub video: Key,
     pub title: String,
+    pub cover: Option<Url>,
     pub state: JobState,
     pub bytes: u64,
     pub size: Option<u64>,

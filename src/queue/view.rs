@@ -83,6 +83,7 @@ impl Queue {
                 .as_ref()
                 .map_or(job.video.id(), |video| video.label())
                 .into(),
+            cover: video.and_then(|video| video.cover),
             state: job.state.clone(),
             bytes: job.size.unwrap_or(0),
             size: job.size,
@@ -93,9 +94,10 @@ impl Queue {
         if matches!(job.state, JobState::Saved | JobState::Skipped) {
             let saved = store.history.get(job.video.as_str())?;
             view.path = saved.as_ref().and_then(|saved| saved.file());
-            view.title = saved
-                .and_then(|saved| saved.video)
-                .map_or(view.title, |video| video.label().into());
+            if let Some(video) = saved.and_then(|saved| saved.video) {
+                view.title = video.label().into();
+                view.cover = video.cover.or(view.cover);
+            }
         } else if let Some(running) = state
             .running
             .get(&job.id)

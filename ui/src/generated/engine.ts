@@ -190,7 +190,7 @@ export type JobState = { "kind": "queued" } | { "kind": "paused" } | { "kind": "
 /**
  * One video of a batch.
  */
-export type JobView = { id: number, batch: number, video: Key, title: string, state: JobState, bytes: number, size: number | null,
+export type JobView = { id: number, batch: number, video: Key, title: string, cover: string | null, state: JobState, bytes: number, size: number | null,
 /**
  * Bytes a second.
  */
