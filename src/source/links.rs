@@ -20,9 +20,11 @@ const MAX_HASHTAGS: usize = 8;
 /// A quote that stays open for longer is a stray one.
 const MAX_CELL_LINES: usize = 100;
 
-/// The start of a table's cell that has a line break in it. A first cell could be any stray quote.
-static OPEN_CELL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"[,;\t]"(?:[^"]|"")*$"#).expect("a valid pattern"));
+/// A table's quoted cell that has a line break in it, with a separator on at least one side.
+static BROKEN_CELL: LazyLock<Regex> = LazyLock::new(|| {
+    let cell = r#""(?:[^"\n]|"")*\n(?:[^"]|"")*""#;
+    Regex::new(&format!(r"^{cell}[,;\t]|[,;\t]{cell}(?:[,;\t]|$)")).expect("a valid pattern")
+});
 
 /// JSON as a parameter's value, whose quotes and commas would otherwise end the link.
 static JSON_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
@@ -110,13 +112,14 @@ fn within_limit(bytes: usize) -> Result<()> {
 fn rows_of(text: &str) -> Vec<(u64, String)> {
     let text = text.replace("\r\n", "\n");
     let lines: Vec<_> = text.split(['\n', '\r']).collect();
-    let has_lone_quote = |line: &&str| line.matches('"').count() % 2 == 1;
+    let has_lone_quote = |line: &str| line.matches('"').count() % 2 == 1;
     let (mut rows, mut start) = (Vec::new(), 0);
     while let Some(first) = lines.get(start) {
-        let goes_on = has_lone_quote(first) && OPEN_CELL.is_match(first);
-        let mut below = lines[start + 1..].iter().take(MAX_CELL_LINES);
-        let closing = goes_on.then(|| below.position(has_lone_quote)).flatten();
-        let end = start + closing.map_or(1, |offset| offset + 2);
+        let mut below = (start + 1..lines.len()).take(MAX_CELL_LINES);
+        let closing = has_lone_quote(first).then(|| below.find(|&at| has_lone_quote(lines[at])));
+        let last = (closing.flatten())
+            .filter(|&last| BROKEN_CELL.is_match(&lines[start..=last].join("\n")));
+        let end = last.unwrap_or(start) + 1;
         let row = lines[start..end].join(" ");
         if has_content(&row) {
             rows.push((start as u64 + 1, escaped(&row)));

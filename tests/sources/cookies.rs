@@ -1,10 +1,10 @@
 //! A browser's cookies.txt: how it is read, and where its cookies go.
 
-use reelkeep::{Error, Result, api::Request};
+use reelkeep::{Error, Result};
 
 use super::{
     lab::{Lab, item, rss, utf16},
-    server::Reply,
+    server::{Reply, Server},
 };
 use crate::support::{files_in, shell::Shell};
 
@@ -91,6 +91,8 @@ async fn a_bad_file_names_its_fault_quotes_no_secret_and_changes_nothing() {
     give(&lab, SESSION).await.unwrap();
     let json = give(&lab, r#" [{"name": "session", "value": "secret"}]"#).await;
     assert!(matches!(json, Err(Error::CookiesAreJson { .. })));
+    let empty = give(&lab, "# Netscape HTTP Cookie File\n").await;
+    assert!(empty.unwrap_err().to_string().contains("holds no cookies"));
     for (line, cause) in [
         ("session=secret; other=1".into(), "seven fields"),
         (SESSION.replace('\t', " "), "seven fields"),
@@ -119,7 +121,6 @@ async fn a_files_cookies_last_as_long_as_the_setting_and_a_sites_own_are_kept_pr
     assert_eq!(sent_to(&lab, link).await, "session=secret-value visitor=1");
     give(&lab, SESSION.replace("session", "new")).await.unwrap();
     assert_eq!(sent_to(&lab, link).await, "new=secret-value visitor=1");
-    lab.ask(Request::ClearCache).await.unwrap();
     lab.set("cookies", None).await.unwrap();
     assert_eq!(sent_to(&lab, link).await, "visitor=1");
     lab.rig.restart().await;
@@ -134,7 +135,7 @@ async fn a_files_cookies_last_as_long_as_the_setting_and_a_sites_own_are_kept_pr
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_log_export_report_sidecar_or_stored_file_holds_a_cookie() {
-    let (shell, web) = (Shell::new(), super::server::Server::start().await);
+    let (shell, web) = (Shell::new(), Server::start().await);
     shell.write("cookies.txt", SESSION.replace("a.test", "127.0.0.1"));
     let feed = Reply::xml(rss(&item("a"))).header("set-cookie", "visitor=1");
     let link = web.serve("/feed", feed);

@@ -41,6 +41,7 @@ async fn every_layout_in_every_encoding_gives_the_links_of_a_clean_list() {
         "$1;$2\n$3;",
         "$1，$2、$3",
         "\"$1\n$2\n$3\"",
+        "Name,Link,Day\n\"two\n\nlines\",$1,1\nb,$2,2\nc,$3,3",
         "链接\r\n$1\r\n$2\r\n$3\r\n",
         "序号,名称,链接,播放\r\n1,木工,$1,1253430\r\n2,\"锯, 刨\",$2,10234\r\n3,瓅,$3,0\r\n,,,\r\n",
         "sep=;\r\nLink;Note\r\n$1;1,5\r\n\"$2\";\"say \"\"hi\"\"\"\r\n$3;\r\n",

@@ -29,8 +29,16 @@ impl Jar {
             let cookie = Cookie::parse(set_cookie, &origin).ok()?;
             (!cookie.is_expired()).then_some((origin, cookie))
         };
-        let cookies = parse(&text, cookies_txt)?.into_iter().filter_map(usable);
-        self.replace_imported(cookies.collect());
+        let cookies = parse(&text, cookies_txt)?;
+        if cookies.is_empty() {
+            return Err(Error::BadFile {
+                path: cookies_txt.into(),
+                line: None,
+                detail: "it holds no cookies. Open the site in the browser and export them again"
+                    .into(),
+            });
+        }
+        self.replace_imported(cookies.into_iter().filter_map(usable).collect());
         Ok(())
     }
 
