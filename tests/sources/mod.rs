@@ -11,4 +11,5 @@ mod order;
 mod pages;
 mod samples;
 mod server;
+mod studio;
 mod ytdlp;

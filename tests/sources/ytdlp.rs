@@ -3,156 +3,21 @@
 //! Mediasite stands for the sites that yt-dlp knows, as its extractor takes any host.
 #![cfg(target_os = "linux")]
 
-use std::{collections::BTreeMap, fs, path::Path, process::Command, sync::LazyLock};
+use std::fs;
 
 use reelkeep::{
     Error,
-    api::{Action, ExchangeFormat, Request, Row, Target},
+    api::{Action, ExchangeFormat, Freshness, ListingState, Request, Row, Target},
 };
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::{
     cookies,
-    lab::{Lab, code, rss},
+    lab::{code, item, rss},
     server::Reply,
+    studio::{FRAMES, HLS, Studio, lab_running},
 };
-use crate::support::{eventually, files_in};
-
-const FRAMES: u32 = 30;
-
-/// Three fragments in each of two qualities, by file name.
-static HLS: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
-    let folder = TempDir::new().unwrap();
-    let arguments = "-v error -f lavfi -i testsrc=s=320x240:r=10:d=3 -map 0 -map 0 -s:v:1 160x120 \
-        -c:v libx264 -preset ultrafast -g 10 -hls_time 1 -hls_playlist_type vod \
-        -b:v:0 200k -b:v:1 50k -master_pl_name film.m3u8 -hls_segment_filename %v-%d.ts";
-    let ffmpeg = Command::new("ffmpeg")
-        .args(arguments.split_whitespace())
-        .args(["-var_stream_map", "v:0,name:high v:1,name:low", "%v.m3u8"])
-        .current_dir(&folder)
-        .status();
-    assert!(ffmpeg.expect("ffmpeg is installed").success());
-    files_in(folder.path())
-});
-
-/// The height and the number of frames of a video.
-fn probe(file: &Path) -> (u32, u32) {
-    let arguments = "-v error -count_frames -show_entries stream=height,nb_read_frames -of csv=p=0";
-    let mut ffprobe = Command::new("ffprobe");
-    let output = ffprobe.args(arguments.split(' ')).arg(file).output();
-    let text = String::from_utf8(output.unwrap().stdout).unwrap();
-    let (height, frames) = text.trim().split_once(',').expect(&text);
-    (height.parse().unwrap(), frames.parse().unwrap())
-}
-
-/// A lab that serves the stream, and whose yt-dlp is started through `fixtures/launcher`.
-struct Studio {
-    lab: Lab,
-    film: String,
-    launcher: TempDir,
-}
-
-impl Studio {
-    async fn new() -> Self {
-        which::which("yt-dlp").expect("yt-dlp is on PATH, where scripts/test puts it");
-        let launcher = TempDir::new().unwrap();
-        let program = launcher.path().join("launcher");
-        let script = concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/tests/sources/fixtures/launcher"
-        );
-        std::os::unix::fs::symlink(script, &program).unwrap();
-        let lab = Lab::with_ytdlp(program.to_str().unwrap()).await;
-        let studio = Self {
-            film: lab.web.link("/film.m3u8"),
-            lab,
-            launcher,
-        };
-        studio.mend_stream();
-        studio
-    }
-
-    fn mend_stream(&self) {
-        for (name, bytes) in HLS.iter() {
-            let reply = Reply::of("application/octet-stream", bytes);
-            self.lab.web.serve(&format!("/{name}"), reply);
-        }
-    }
-
-    /// Starts the film's download, and returns when progress shows that it is stuck in the middle.
-    async fn stalled(&self) -> u64 {
-        let reply = Reply::of("video/mp2t", "").stalling();
-        self.lab.web.serve("/high-2.ts", reply);
-        let batch = self.lab.order(&self.film, |_| ()).await;
-        let mut paths = Vec::new();
-        eventually("the last fragment to be asked for", async || {
-            paths.extend(self.lab.web.take_paths());
-            let job = self.lab.jobs(batch).await.pop()?;
-            assert!(!job.state.is_final(), "{job:?}");
-            (job.bytes > 0 && paths.contains(&"/high-2.ts".into())).then_some(())
-        })
-        .await;
-        assert_eq!(self.running(), 2);
-        batch
-    }
-
-    /// Each line's event and process id.
-    fn log(&self) -> Vec<(String, String)> {
-        let log = fs::read_to_string(self.launcher.path().join("log")).unwrap_or_default();
-        let lines = log.lines().filter_map(|line| line.split_once(' '));
-        lines.map(|(event, id)| (event.into(), id.into())).collect()
-    }
-
-    /// How many of the launchers and their children are alive.
-    fn running(&self) -> usize {
-        let is_alive = |id: &str| {
-            fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
-        };
-        let log = self.log();
-        let alive = log
-            .iter()
-            .filter(|(event, id)| event != "end" && is_alive(id));
-        alive.count()
-    }
-
-    /// Within less than yt-dlp's own timeout, or a process that gave up by itself would pass.
-    async fn all_ended(&self) {
-        let ended = eventually("yt-dlp to end", async || {
-            (self.running() == 0).then_some(())
-        });
-        let patience = std::time::Duration::from_secs(25);
-        tokio::time::timeout(patience, ended).await.unwrap();
-    }
-
-    /// The height and frames of each file in the output folder.
-    fn saved(&self) -> Vec<(u32, u32)> {
-        let names = self.lab.files().into_keys();
-        names
-            .map(|name| probe(&self.lab.output().join(name)))
-            .collect()
-    }
-
-    /// A page that embeds lectures, of which yt-dlp's list has only the links.
-    fn lectures(&self) -> (String, [String; 2]) {
-        let ids = ["a", "b"].map(|digit| digit.repeat(32));
-        let mut html = String::from("<title>Lectures</title>");
-        for id in &ids {
-            let path = format!("/Mediasite/Play/{id}");
-            let player = Reply::html(format!("<div id='ServicePath'>/{id}</div>"));
-            html += &format!(
-                "<iframe src='{}'></iframe>",
-                self.lab.web.serve(&path, player)
-            );
-            let file = json!({"Location": self.lab.web.link(&format!("/{id}.mp4")), "MimeType": "video/mp4"});
-            let lecture = json!({"Title": format!("讲座 {}", &id[..1]), "Duration": 61_000,
-                "UnixTime": 1_767_283_200_000_u64, "Streams": [{"StreamType": 0, "VideoUrls": [file]}]});
-            let options = Reply::json(json!({"d": {"Presentation": lecture}}));
-            (self.lab.web).serve(&format!("/{id}/GetPlayerOptions"), options);
-        }
-        (self.lab.web.serve("/lectures", Reply::html(html)), ids)
-    }
-}
+use crate::support::eventually;
 
 #[tokio::test]
 async fn a_stream_arrives_whole_once_and_with_the_engines_cookies_and_name() {
@@ -160,12 +25,21 @@ async fn a_stream_arrives_whole_once_and_with_the_engines_cookies_and_name() {
     let lab = &studio.lab;
     let file = "127.0.0.1\tfalse\t/\tfalse\t\town\t1\r\n.a.test\ttrue\t/\tfalse\t0\tother\t2\r\n";
     cookies::give(lab, file).await.unwrap();
+    let elsewhere = lab.web.link("/high-1.ts").replace("127.0.0.1", "localhost");
+    let playlist = String::from_utf8_lossy(&HLS["high.m3u8"]).replace("high-1.ts", &elsewhere);
+    lab.web
+        .serve("/high.m3u8", Reply::of("text/plain", playlist));
     lab.set("user_agent", Some("Tester/1")).await.unwrap();
     lab.download(&studio.film, |_| ()).await;
     assert_eq!(studio.saved(), [(240, FRAMES)]);
     for visit in lab.web.take_visits() {
         let sent = [visit.header("cookie"), visit.header("user-agent")];
-        assert_eq!(sent, ["own=1", "Tester/1"], "{}", visit.path);
+        let own = if visit.path == "/high-1.ts" {
+            ""
+        } else {
+            "own=1"
+        };
+        assert_eq!(sent, [own, "Tester/1"], "{}", visit.path);
     }
     let original = fs::read_to_string(lab.folder.path().join("cookies.txt"));
     assert_eq!(original.unwrap(), file);
@@ -333,4 +207,35 @@ async fn a_video_that_is_gone_or_an_error_page_is_not_saved() {
     let link = lab.web.serve("/lecture", Reply::html(html));
     assert_eq!(lab.failure(&link).await, Error::NotVideo);
     assert!(lab.files().is_empty());
+}
+
+#[tokio::test]
+async fn rows_stream_in_while_the_extraction_holds_its_sites_turn_and_inner_lists_follow() {
+    let (lab, folder) = lab_running("slow-list").await;
+    lab.web.serve("/channel", Reply::html("<script></script>"));
+    lab.web.serve("/feed", Reply::xml(rss(&item("a"))));
+    let first = lab
+        .open("http://a.test/channel", Freshness::Cached)
+        .await
+        .unwrap();
+    assert_eq!(
+        (first.rows.len(), first.view.state),
+        (1, ListingState::Reading)
+    );
+
+    tokio::join!(lab.videos("http://a.test/feed?same-site"), async {
+        lab.videos("http://b.test/feed").await;
+        assert_eq!(lab.web.take_paths(), ["/channel", "/feed"]);
+        fs::write(folder.path().join("go"), "").unwrap();
+    });
+    let whole = eventually("the list to end", async || {
+        Some(lab.listing(&first.view.author.key).await).filter(|list| !list.view.state.is_active())
+    })
+    .await;
+    let keys: Vec<_> = whole
+        .rows
+        .iter()
+        .map(|row| row.video.key.as_str())
+        .collect();
+    assert_eq!(keys, ["site:first", "site:second", "site:third"]);
 }
