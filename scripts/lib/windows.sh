@@ -9,7 +9,8 @@ windows_flags=
 # cargo_for_windows SUBCOMMAND ARGUMENTS...
 cargo_for_windows() {
   # The encoded form, because the plain one is split at spaces, which a path may have.
-  CARGO_ENCODED_RUSTFLAGS=$windows_flags cargo "$1" --locked --target $WINDOWS "${@:2}"
+  CARGO_ENCODED_RUSTFLAGS=$windows_flags CARGO_ENCODED_RUSTDOCFLAGS=$windows_flags \
+    cargo "$1" --locked --target $WINDOWS "${@:2}"
 }
 
 need_windows_toolchain() {
