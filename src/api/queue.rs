@@ -145,6 +145,12 @@ pub struct Problem {
     pub error: Error,
 }
 
+impl Problem {
+    pub fn new(link: String, error: Error) -> Self {
+        Self { link, error }
+    }
+}
+
 /// One video of a batch.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

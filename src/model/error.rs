@@ -57,7 +57,7 @@ pub enum Error {
     Certificate { host: String },
     /// `check` is the page on which a person can complete the site's check.
     #[error(
-        "{site} refused a request, so Reelkeep leaves it alone until {}. Nothing is lost; the work goes on after that.",
+        "{site} refused a request, so Reelkeep leaves it alone until {}. Nothing is lost, and the work can go on after that.",
         local_time(until)
     )]
     Resting {
@@ -121,7 +121,7 @@ pub enum Error {
         value: String,
         detail: String,
     },
-    #[error("{what} was not found. It may have been cleared or finished.")]
+    #[error("{what} was not found. Check it against the list; it may have been cleared.")]
     NotFound { what: String },
     #[error("Another Reelkeep is using {home} and does not answer. Quit it, then try again.")]
     HomeInUse { home: PathBuf },
@@ -132,7 +132,7 @@ pub enum Error {
     #[error("Reelkeep's database failed: {detail}. Check the free space, then restart Reelkeep.")]
     Store { detail: String },
     #[error(
-        "This link needs yt-dlp. Install it (`pipx install yt-dlp`, or `winget install yt-dlp` on Windows), or set `ytdlp` to its path."
+        "yt-dlp was not found, and sites such as Bilibili and YouTube need it. Install it (`pipx install yt-dlp`, or `winget install yt-dlp` on Windows), or set `ytdlp` to its path."
     )]
     YtDlpMissing,
     #[error("yt-dlp failed: {detail}. Updating yt-dlp often helps.")]

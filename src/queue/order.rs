@@ -64,8 +64,11 @@ impl Queue {
         videos: Vec<Video>,
         follow: Option<Key>,
     ) -> Result<BatchView> {
+        // A check reads only the heads of the lists, so its count would look like a shortfall.
         let batch = Batch {
             follow,
+            stated: None,
+            listed: None,
             ..self.draft(order)?
         };
         if !self

@@ -79,3 +79,24 @@ fn watch_checks_now_and_stays_to_keep_the_schedule() {
     });
     shell.assert_holds("videos", &expected);
 }
+
+#[test]
+fn many_authors_are_followed_at_once_and_a_cool_down_that_all_meet_is_told_once() {
+    let shell = Shell::new();
+    let links = ["Ann", "Bob", "Bob"].map(|name| shell.site.add_author(name, 1, 0).link());
+    let unknown = "https://haokan.baidu.com/author/99999";
+    shell
+        .run(&["follow", &links[0], unknown, &links[1], &links[2]])
+        .exits(1)
+        .says("does not know this author");
+    assert_eq!(shell.ok(&["follows", "--json"]).column("url"), links);
+
+    shell.site.refuse(Ban::new(Refusal::Status(429)));
+    let ran = shell.run(&["sync"]).exits(3).says("and 2 more");
+    assert_eq!(ran.err.matches("leaves it alone").count(), 1);
+    shell.ok(&["resume", "--now"]).says("cool-down is ended");
+
+    shell.run(&["unfollow", "Bob"]).exits(1);
+    shell.ok(&["unfollow", "Ann"]);
+    assert_eq!(shell.ok(&["follows", "--json"]).column("url"), links[1..]);
+}

@@ -2,7 +2,7 @@
 
 use std::{io, process::ExitCode};
 
-use reelkeep::Error;
+use reelkeep::{Error, api::Problem};
 
 use crate::print;
 
@@ -39,6 +39,16 @@ impl Exit {
         match Self::of(error) {
             Self::Usage => Self::Failed,
             exit => exit,
+        }
+    }
+
+    /// This status, or bad usage if the `problems` show that none of so many `links` was usable.
+    pub fn unless_none_usable(self, links: usize, problems: &[Problem]) -> Self {
+        let is_unusable = |problem: &&Problem| Self::of(&problem.error) == Self::Usage;
+        if problems.iter().filter(is_unusable).count() >= links {
+            Self::Usage
+        } else {
+            self
         }
     }
 }

@@ -115,11 +115,19 @@ impl Following {
                 || Some(&author.key) == known.as_ref()
                 || Some(&author.url) == link.as_ref()
         };
-        let follow = self
-            .all()?
-            .into_iter()
-            .find(is_meant)
-            .ok_or_else(|| Error::not_found("That followed author"))?;
+        let all = self.all()?;
+        let named = |follow: &&Follow| follow.author.name == text.trim();
+        // Names collide, so only one that a single follow has will do.
+        let by_name = all
+            .iter()
+            .find(named)
+            .filter(|_| all.iter().filter(named).count() == 1);
+        let follow = (all
+            .iter()
+            .find(|follow| is_meant(follow))
+            .or(by_name)
+            .cloned())
+        .ok_or_else(|| Error::not_found(format!("A single followed author \"{text}\"")))?;
         {
             let _editing = self.checking.lock();
             follows.remove(follow.author.key.as_str())?;

@@ -1,6 +1,7 @@
 //! The grammar of the command line. Each command's own arguments are beside its code.
 
 mod choice;
+mod links;
 mod settings;
 
 use std::path::{self, PathBuf};
@@ -11,7 +12,10 @@ use clap::{
 };
 use reelkeep::settings::Options;
 
-pub use self::choice::{Filters, Refresh, SortKey};
+pub use self::{
+    choice::{Filters, Refresh, SortKey},
+    links::GivenLinks,
+};
 use crate::{commands::*, exit::Outcome, session::Session};
 
 /// Saves a video creator's work: whole, once, and at a pace the site accepts.
@@ -47,7 +51,7 @@ pub enum Command {
     Resume(Resume),
     /// Show the queue, or act on it
     Queue(Queue),
-    /// Follow an author, so that `sync` downloads their new videos
+    /// Follow authors, so that `sync` downloads their new videos
     Follow(Follow),
     /// Stop following an author
     Unfollow(Unfollow),

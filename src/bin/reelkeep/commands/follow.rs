@@ -1,9 +1,9 @@
 use clap::Args;
-use reelkeep::api::{FollowOptions, FollowView, Request};
+use reelkeep::api::{FollowOptions, FollowView, Problem, Request};
 use serde_json::json;
 
 use crate::{
-    arguments::Filters,
+    arguments::{Filters, GivenLinks},
     exit::{Exit, Outcome},
     print::{self, units},
     session::Session,
@@ -11,8 +11,8 @@ use crate::{
 
 #[derive(Args)]
 pub struct Follow {
-    /// An author, a feed or a page
-    link: String,
+    #[command(flatten)]
+    links: GivenLinks,
     /// Take the videos that are there already, too
     #[arg(long)]
     all: bool,
@@ -38,13 +38,26 @@ impl Follow {
         options.mark_only = self.mark_only;
         options.number = self.number;
 
-        let spinner = print::spinner("Opening the link");
-        let request = Request::Follow {
-            link: self.link,
-            options,
-        };
-        let follow: Box<FollowView> = session.call(request).await?;
-        drop(spinner);
+        let (links, exit) = self.links.gather(session).await?;
+        let (count, mut problems) = (links.len(), Vec::new());
+        for link in links {
+            let spinner = print::spinner(&format!("Opening {link}"));
+            let request = Request::Follow {
+                link: link.clone(),
+                options: options.clone(),
+            };
+            let followed = session.call::<Box<FollowView>>(request).await;
+            drop(spinner);
+            match followed {
+                Ok(follow) => self.confirm(session, &follow),
+                Err(error) => problems.push(Problem::new(link, error)),
+            }
+        }
+        let exit = exit.max(print::problems(&problems));
+        Ok(exit.unless_none_usable(count, &problems))
+    }
+
+    fn confirm(&self, session: &Session, follow: &FollowView) {
         session.mind_pace(&follow.author.key);
         let verb = if self.mark_only { "marks" } else { "downloads" };
         let which = if self.all {
@@ -54,13 +67,12 @@ impl Follow {
         };
         let name = &follow.author.name;
         print::tell(format!("Following {name}. `reelkeep sync` {verb} {which}."));
-        Ok(Exit::Done)
     }
 }
 
 #[derive(Args)]
 pub struct Unfollow {
-    /// The author's link, or the key that `follows` shows
+    /// The author's link, or the name or key that `follows` shows
     link: String,
 }
 

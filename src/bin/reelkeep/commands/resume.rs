@@ -1,7 +1,10 @@
 use std::collections::BTreeSet;
 
 use clap::Args;
-use reelkeep::api::{Action, BatchState, BatchView, Request, Target};
+use reelkeep::{
+    Error,
+    api::{Action, BatchState, BatchView, Request, Status, Target},
+};
 
 use crate::{
     batches::{Outcomes, Vigil},
@@ -28,7 +31,11 @@ impl Resume {
         let mut vigil = Vigil::new(Outcomes::new(self.json), self.wait);
         let before = vigil.skip_settled(session).await?;
         if self.now {
+            let status: Status = session.call(Request::Status).await?;
             session.call::<()>(Request::EndRest).await?;
+            if (status.holds.iter()).any(|hold| matches!(hold, Error::Resting { .. })) {
+                print::tell("The cool-down is ended. The next request tries the site again.");
+            }
         }
         let mut ids = BTreeSet::new();
         for action in [Action::Start, Action::Resume, Action::Retry] {

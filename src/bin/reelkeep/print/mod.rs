@@ -69,12 +69,18 @@ pub fn warn(message: impl Display) {
     tell(format!("warning: {message}"));
 }
 
-/// Tells each problem, and gives the status that they come to.
+/// Tells each problem, and gives the status that they come to. A hold that many met is told once.
 pub fn problems(problems: &[Problem]) -> Exit {
-    let exits = problems.iter().map(|problem| {
-        tell(format!("error: {}: {}", problem.link, problem.error));
-        Exit::of_part(&problem.error)
-    });
+    let (held, failed): (Vec<_>, Vec<_>) = problems.iter().partition(|it| it.error.is_hold());
+    let alone = failed.chunks(1);
+    for alike in alone.chain(held.chunk_by(|one, next| one.error == next.error)) {
+        let Problem { link, error, .. } = alike[0];
+        match alike.len() - 1 {
+            0 => tell(format!("error: {link}: {error}")),
+            more => tell(format!("error: {link} and {more} more: {error}")),
+        }
+    }
+    let exits = problems.iter().map(|it| Exit::of_part(&it.error));
     exits.max().unwrap_or_default()
 }
 
