@@ -9,7 +9,7 @@ use reelkeep::{
 use crate::{
     arguments::{Filters, GivenLinks, Refresh, SortKey},
     batches::{Outcomes, Vigil},
-    exit::{Exit, Failure, Outcome},
+    exit::{Failure, Outcome},
     print::{self, units},
     session::Session,
 };

@@ -85,11 +85,12 @@ impl List {
                 Event::Reconnected => drop(self.open(session).await?),
                 _ => continue,
             }
-            listing = session
-                .call(Request::Listing {
-                    author: author.clone(),
-                })
-                .await?;
+            let (author, announced) = (author.clone(), listing.view.state);
+            listing = session.call(Request::Listing { author }).await?;
+            // Only the event tells why a reading broke off: what is stored is merely partial.
+            if listing.view.state == ListingState::Partial && !announced.is_active() {
+                listing.view.state = announced;
+            }
         }
         drop(spinner);
 
