@@ -163,7 +163,8 @@ impl Run {
         if video.title != resolved.video.title {
             videos.put(&key, &resolved.video)?;
         }
-        self.progress.is_resolved.store(true, Ordering::Relaxed);
+        self.queue
+            .change(|_| self.progress.is_resolved.store(true, Ordering::Relaxed));
         Ok(resolved)
     }
 

@@ -34,8 +34,8 @@ impl State {
             .filter(|batch| batch.may_run())
             .flat_map(|batch| {
                 let open = batch.lanes().filter(|(site, _)| {
-                    self.holds_on(batch, site)
-                        .all(|hold| hold.probe == Probe::Due)
+                    let mut holds = self.holds_on(batch, site);
+                    holds.all(|hold| hold.probe == Probe::Due) && !self.is_resolving_at(site)
                 });
                 open.map(move |(_, lane)| (batch, lane))
             });
@@ -51,6 +51,13 @@ impl State {
                 .find(is_free)
         });
         heads.min_by_key(|job| (job.rank, job.id)).cloned()
+    }
+
+    /// A site answers one request at a time, so a second job could only wait in a slot that another
+    /// site can use, or overtake the first.
+    fn is_resolving_at(&self, site: &str) -> bool {
+        let mut running = self.running.values();
+        running.any(|running| running.site == site && !running.is_resolved())
     }
 
     /// Forgets the holds that nothing is waiting behind any more.
@@ -95,6 +102,7 @@ impl Queue {
                 Running {
                     batch: job.batch,
                     video: job.video,
+                    site: job.site,
                     stop,
                     progress,
                     speed: 0.0,

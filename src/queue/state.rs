@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
 };
 
 use parking_lot::Mutex;
@@ -54,11 +54,18 @@ pub(super) struct State {
 pub(super) struct Running {
     pub batch: u64,
     pub video: Key,
+    pub site: String,
     pub stop: CancellationToken,
     pub progress: Arc<Progress>,
     /// Bytes a second, smoothed, and the bytes received when that was last worked out.
     pub speed: f64,
     pub received: u64,
+}
+
+impl Running {
+    pub fn is_resolved(&self) -> bool {
+        self.progress.is_resolved.load(Ordering::Relaxed)
+    }
 }
 
 /// The jobs that a hold keeps back.

@@ -1,7 +1,5 @@
 //! The queue as front ends see it.
 
-use std::sync::atomic::Ordering;
-
 use super::{
     Queue,
     batch::LiveBatch,
@@ -276,10 +274,6 @@ impl State {
 }
 
 impl Running {
-    fn is_resolved(&self) -> bool {
-        self.progress.is_resolved.load(Ordering::Relaxed)
-    }
-
     fn fraction(&self) -> f64 {
         let meter = &self.progress.meter;
         meter
