@@ -29,7 +29,7 @@ impl Samples {
         if !folder.is_dir() {
             // Unlike `eprintln!`, this is not captured when the test passes.
             let place = folder.display();
-            writeln!(io::stderr(), "Not tested, as {place} is absent: {what}").unwrap();
+            let _ = writeln!(io::stderr(), "Not tested, as {place} is absent: {what}");
         }
         folder.is_dir().then_some(Self(folder))
     }
