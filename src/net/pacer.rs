@@ -89,6 +89,8 @@ pub(crate) struct Turn {
     ticket: u64,
     /// The site's pace as of this turn's slot.
     pace: Pace,
+    /// The delay that holds for all machines, where several share the pace.
+    pub shared_delay: Option<Duration>,
 }
 
 impl Pacer {
@@ -117,6 +119,7 @@ impl Pacer {
             line,
             ticket,
             pace: Pace::default(),
+            shared_delay: None,
         };
         let is_next = |line: &Line| line.holder.is_none() && line.head == Some(ticket);
         loop {
@@ -289,6 +292,23 @@ impl Turn {
         })
     }
 
+    /// Keeps other machines off the site during `work`, and gives that up if it no longer can.
+    pub async fn occupy<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let Some(delay) = self.shared_delay.filter(|delay| !delay.is_zero()) else {
+            return Ok(work.await);
+        };
+        let keep_off = async {
+            loop {
+                tokio::time::sleep(delay / 4).await;
+                self.restart_gap().await?;
+            }
+        };
+        tokio::select! {
+            done = work => Ok(done),
+            lost = keep_off => lost,
+        }
+    }
+
     /// Restarts the gap from now, after a helper program that made requests of its own.
     pub async fn restart_gap(&self) -> Result<()> {
         self.change(|pace, moment| pace.last_start = Some(moment.now))
@@ -311,6 +331,7 @@ impl Turn {
                 wait = pace.claim_in_turn(moment).err();
             }
             self.pace = pace.clone();
+            self.shared_delay = moment.machine.map(|_| moment.delay);
         };
         if let Some(rest) = self.pacer.update(&self.site, claim).await? {
             return Err(rest);

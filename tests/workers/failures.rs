@@ -1,27 +1,12 @@
 //! Jobs that fail, jobs that are no jobs, and workers that cannot work.
 
-use std::{collections::HashMap, fs};
+use std::fs;
 
 use reelkeep_site::VideoFault;
 use serde_json::{Value, json};
 
 use super::fleet::Fleet;
 use crate::support::shell::until;
-
-/// Takes the one job off the queue, to make others from.
-fn sample_job(fleet: &Fleet) -> Value {
-    let mut entries: Vec<(String, HashMap<String, String>)> =
-        fleet.redis.run(&["XRANGE", "reelkeep:jobs", "-", "+"]);
-    fleet
-        .redis
-        .run::<()>(&["DEL", "reelkeep:jobs", "reelkeep:waiting"]);
-    serde_json::from_str(&entries.remove(0).1["job"]).unwrap()
-}
-
-fn append(fleet: &Fleet, video: &str, job: &str) {
-    let add = ["XADD", "reelkeep:jobs", "*", "video", video, "job", job];
-    fleet.redis.run::<()>(&add);
-}
 
 #[test]
 fn a_job_that_keeps_failing_is_set_aside_with_its_error_until_it_is_retried() {
@@ -59,8 +44,7 @@ fn a_job_that_keeps_failing_is_set_aside_with_its_error_until_it_is_retried() {
 #[test]
 fn bad_jobs_are_set_aside_with_the_reason_and_stop_nothing() {
     let fleet = Fleet::new();
-    fleet.post(1);
-    let sample = sample_job(&fleet);
+    let sample = fleet.sample_job();
     let changed = |number: usize, path: &[&str], value: Value| {
         let mut job = sample.clone();
         job["video"]["key"] = format!("haokan:{number}").into();
@@ -94,7 +78,7 @@ fn bad_jobs_are_set_aside_with_the_reason_and_stop_nothing() {
         ),
     ];
     for (number, (job, _)) in cases.iter().enumerate() {
-        append(&fleet, &format!("haokan:{number}"), job);
+        fleet.append(&format!("haokan:{number}"), job);
     }
     fleet
         .redis
@@ -126,15 +110,15 @@ fn bad_jobs_are_set_aside_with_the_reason_and_stop_nothing() {
 #[test]
 fn names_in_a_job_cannot_lead_out_of_the_workers_folder() {
     let fleet = Fleet::new();
-    let video = fleet.post(1).remove(0);
-    let mut job = sample_job(&fleet);
+    let video = fleet.site.add_author("a", 1, 0).videos().remove(0);
+    let mut job = fleet.sample_job();
     let key = "direct:../../../id";
     job["video"]["key"] = key.into();
     job["video"]["reader"] = "direct".into();
     job["video"]["url"] = fleet.site.file_link(&video.id).into();
     job["video"]["title"] = "../../title".into();
     job["video"]["author"]["name"] = "../..".into();
-    append(&fleet, key, &job.to_string());
+    fleet.append(key, &job.to_string());
 
     let options = [
         "-o",

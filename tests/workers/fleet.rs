@@ -1,6 +1,8 @@
 //! Machines that share a Redis and the stand-in site. Each has a name, a home and a folder.
 
-use std::{ops::Deref, path::PathBuf, process::Command, thread, time::Duration};
+use std::{
+    collections::HashMap, ops::Deref, path::PathBuf, process::Command, thread, time::Duration,
+};
 
 use reelkeep_site::{Kind, Video};
 use serde_json::Value;
@@ -83,6 +85,27 @@ impl Fleet {
         assert_eq!(self.hand_off(&author.link(), &[]), [count as u64, 0]);
         self.site.clear_requests();
         author.videos()
+    }
+
+    /// Takes the jobs off the queue, and gives the JSON of the first.
+    pub fn drain(&self) -> String {
+        let mut entries: Vec<(String, HashMap<String, String>)> =
+            self.redis.run(&["XRANGE", "reelkeep:jobs", "-", "+"]);
+        self.redis
+            .run::<()>(&["DEL", "reelkeep:jobs", "reelkeep:waiting"]);
+        entries.remove(0).1.remove("job").unwrap()
+    }
+
+    /// A real job, to make others from.
+    pub fn sample_job(&self) -> Value {
+        self.post(1);
+        serde_json::from_str(&self.drain()).unwrap()
+    }
+
+    /// Puts a job on the queue as another program might.
+    pub fn append(&self, video: &str, job: &str) {
+        self.redis
+            .run::<()>(&["XADD", "reelkeep:jobs", "*", "video", video, "job", job]);
     }
 
     pub fn stats(&self) -> Value {

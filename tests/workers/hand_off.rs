@@ -1,6 +1,6 @@
 //! From the laptop to the workers, when nothing goes wrong.
 
-use std::{collections::HashMap, fs};
+use std::fs;
 
 use reelkeep::api::{Freshness, Order, Request, Tally, WorkerStats};
 use reelkeep_site::Kind;
@@ -144,10 +144,8 @@ fn a_job_names_a_video_and_nothing_of_the_machine_that_sent_it() {
         .exits(0)
         .says("Workers name and place files by their own settings");
 
-    let entries: Vec<(String, HashMap<String, String>)> =
-        fleet.redis.run(&["XRANGE", "reelkeep:jobs", "-", "+"]);
-    let text = &entries[0].1["job"];
-    let job: Value = serde_json::from_str(text).unwrap();
+    let text = fleet.drain();
+    let job: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(job["version"], 1);
     assert_eq!(job["video"]["key"], key_of(&author.videos()[0]).as_str());
     for word in ["private", "secret", "laptop", "BAIDUID"] {

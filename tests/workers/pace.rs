@@ -1,6 +1,6 @@
 //! One pace and one cool-down for all machines, as the site sees them.
 
-use std::{fs, time::Duration};
+use std::{fs, os::unix::fs::PermissionsExt, time::Duration};
 
 use jiff::Timestamp;
 use reelkeep_site::{Ban, Kind, Refusal};
@@ -77,15 +77,13 @@ fn a_delay_ends_with_its_client_whether_that_leaves_or_dies() {
         careful.signal(signal);
         careful.finish();
         if signal == "KILL" {
-            let clients = || {
-                fleet
-                    .redis
-                    .run::<Vec<String>>(&["HVALS", "reelkeep:clients"])
-            };
-            let expiry: i64 = clients()[0].split_once(' ').unwrap().1.parse().unwrap();
-            until("it has expired", || {
-                Timestamp::now().as_microsecond() > expiry
-            });
+            // Brings its expiry forward by the 15 s that it may have left.
+            let [client, presence]: [String; 2] = fleet.redis.run(&["HGETALL", "reelkeep:clients"]);
+            let (delay, expiry) = presence.split_once(' ').unwrap();
+            let aged = format!("{delay} {}", expiry.parse::<i64>().unwrap() - 15_000_000);
+            fleet
+                .redis
+                .run::<()>(&["HSET", "reelkeep:clients", &client, &aged]);
         }
         fleet.run_at("hasty", &["get", &author.link()]).exits(0);
     }
@@ -122,4 +120,30 @@ fn one_refusal_rests_every_machine_and_fails_no_job() {
     second.finish().exits(0);
     fleet.assert_holds("videos", &videos);
     assert_eq!(fleet.site.count(Kind::Video), 5);
+}
+
+#[test]
+fn a_helper_program_has_the_site_to_itself_on_all_machines() {
+    let fleet = Fleet::new();
+    let mut job = fleet.sample_job();
+    let log = fleet.path("log");
+    let script = format!(
+        "#!/bin/sh\n{{ echo \"$*\" | grep -o 'sleep-requests=[0-9.]*' | tail -n 1; sleep 3; echo ends; }} >> '{}'\n",
+        log.display()
+    );
+    fleet.write("yt-dlp", script);
+    fs::set_permissions(fleet.path("yt-dlp"), fs::Permissions::from_mode(0o755)).unwrap();
+    for key in ["tube:1", "tube:2"] {
+        job["video"]["key"] = key.into();
+        job["video"]["reader"] = "ytdlp".into();
+        job["video"]["url"] = format!("{}/{key}", fleet.site.url()).into();
+        fleet.append(key, &job.to_string());
+    }
+    let worker = |name, delay| fleet.worker(name, &["--ytdlp=./yt-dlp", "--jobs=1", delay]);
+    let careful = worker("careful", "--delay=1.5");
+    until("it has begun", || log.exists());
+    worker("hasty", "--delay=0").finish();
+    careful.finish();
+    let each = "sleep-requests=1.5\nends\n";
+    assert_eq!(fs::read_to_string(log).unwrap(), each.repeat(2));
 }

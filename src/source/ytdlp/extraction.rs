@@ -73,12 +73,15 @@ impl Run {
         }
         process::program(&self.fetcher.settings())?;
         let site = platform::site_name(&self.link);
-        let ready = async { Ok::<_, Error>((self.fetcher.turn(&site).await?, slot.lock().await)) };
+        let ready = async {
+            let turn = self.fetcher.turn(&site).await?;
+            turn.occupy(slot.lock()).await.map(|slot| (turn, slot))
+        };
         let (turn, _slot) = tokio::select! {
             ready = ready => ready?,
             () = self.entries.closed() => return Ok(()),
         };
-        let outcome = self.extract(&turn).await;
+        let outcome = turn.occupy(self.extract(&turn)).await?;
         let url = crate::net::redacted(&self.link);
         match &outcome {
             Ok(()) => tracing::info!(site, url, "answered, through yt-dlp"),
@@ -89,7 +92,14 @@ impl Run {
     }
 
     async fn extract(&self, turn: &Turn) -> Result<()> {
-        let mut process = Process::start(&self.arguments, None, &self.fetcher)?;
+        let mut arguments = self.arguments.clone();
+        if let Some(delay) = turn.shared_delay {
+            arguments.insert(
+                0,
+                format!("--sleep-requests={}", delay.as_secs_f64()).into(),
+            );
+        }
+        let mut process = Process::start(&arguments, None, &self.fetcher)?;
         let mut answered = false;
         loop {
             tokio::select! {
