@@ -59,11 +59,13 @@ impl Clients {
     }
 
     /// HTTP/2 would put parallel ranges on one connection, and decompression breaks ranges.
+    /// After a redirect the referer stays the page, as in a browser.
     pub fn media(&self) -> Result<Client> {
         self.client(&self.media, |builder| {
             builder
                 .http1_only()
                 .no_gzip()
+                .referer(false)
                 .redirect(Policy::limited(MAX_REDIRECTS as usize))
         })
     }

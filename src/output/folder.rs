@@ -1,7 +1,8 @@
 //! Paths under an output root, and the disk that holds them.
 
 use std::{
-    fs, io,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -36,7 +37,7 @@ pub(crate) fn make_parents(root: &Path, relative: &str) -> Result<()> {
     for (end, _) in relative.match_indices('/') {
         let folder = full_path(root, &relative[..end]);
         match fs::create_dir(&folder) {
-            Ok(()) => {}
+            Ok(()) => sync_name(&folder),
             Err(_) if folder.is_dir() => {}
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(missing()),
             Err(error) => return Err(Error::file(&folder, &error)),
@@ -48,6 +49,17 @@ pub(crate) fn make_parents(root: &Path, relative: &str) -> Result<()> {
 /// The bytes that may still be written to the disk of `folder`, which need not exist yet.
 pub(crate) fn free_space(folder: &Path) -> Result<u64> {
     fs4::available_space(nearest_existing(folder)).map_err(|error| Error::file(folder, &error))
+}
+
+/// Some shares cannot tell their space, or call it all zero. There, a failed write has to tell.
+pub(crate) fn has_room(folder: &Path, bytes: u64) -> bool {
+    let disk = fs4::statvfs(nearest_existing(folder));
+    !disk.is_ok_and(|disk| disk.total_space() > 0 && disk.available_space() < bytes)
+}
+
+/// Makes the name of `path` outlast a power cut. Windows and some shares cannot do that.
+pub(super) fn sync_name(path: &Path) {
+    let _ = File::open(path.parent().unwrap_or(path)).and_then(|folder| folder.sync_all());
 }
 
 /// The mount point of the disk of `folder`, which need not exist yet.

@@ -42,7 +42,17 @@ pub(super) fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// Whether `folder` has nothing called `name` in any case. If so, the name is expected to appear.
+/// Adds a new file to its folder's listing, if that is remembered.
+pub(super) fn note(file: &Path) {
+    if let (Some(folder), Some(name)) = (file.parent(), file.file_name())
+        && let Some(listing) = LISTINGS.lock().get_mut(folder)
+    {
+        let name = name.to_string_lossy();
+        listing.spellings.insert(name.to_lowercase(), name.into());
+    }
+}
+
+/// Whether `folder` has nothing called `name` in any case.
 pub(super) fn is_vacant(folder: &Path, name: &str) -> bool {
     if exists(&folder.join(name)) {
         return false;
@@ -53,11 +63,8 @@ pub(super) fn is_vacant(folder: &Path, name: &str) -> bool {
         .filter(|listing| listing.uses_left > 0)
         .unwrap_or_else(|| Listing::read(folder));
     listing.uses_left = listing.uses_left.saturating_sub(1);
-    let known = listing.spellings.entry(name.to_lowercase()).or_default();
-    let vacant = known.is_empty() || !exists(&folder.join(&known));
-    if vacant {
-        name.clone_into(known);
-    }
+    let known = listing.spellings.get(&name.to_lowercase());
+    let vacant = known.is_none_or(|known| !exists(&folder.join(known)));
     if listings.len() >= MAX_FOLDERS {
         listings.pop_first();
     }

@@ -8,6 +8,7 @@ use std::{
 
 use jiff::Timestamp;
 
+use super::{folder::sync_name, neighbours};
 use crate::model::{Error, Result};
 
 /// How [`publish`] came out.
@@ -34,8 +35,8 @@ pub(crate) fn publish(part: &Path, file: &Path, modified: Option<Timestamp>) -> 
     });
     match renamed {
         Ok(()) => {
-            // Windows and some shares cannot sync a folder.
-            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+            sync_name(file);
+            neighbours::note(file);
             Ok(Published::Done)
         }
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(Published::Occupied),

@@ -50,6 +50,8 @@ impl Run {
                 Rename::Done => return self.record(placement).await.map(Some),
                 Rename::SteppedAside(elsewhere) => placement = *elsewhere,
                 Rename::Lost => {
+                    // Its drive may only be away.
+                    self.check_folder().await?;
                     placement.size = None;
                     return self.store_placement(&placement).map(|()| None);
                 }

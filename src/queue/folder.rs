@@ -28,7 +28,7 @@ pub(super) fn check(store: &Store, folder: &Path, reserve: u64) -> Result<()> {
         Err(Error::FolderMissing {
             folder: folder.into(),
         })
-    } else if output::free_space(folder)? < reserve {
+    } else if !output::has_room(folder, reserve) {
         Err(Error::DiskFull {
             folder: folder.into(),
         })

@@ -135,7 +135,7 @@ impl Run {
             };
             let (began, had) = (clock.now(), meter.received());
             match self.transfer(&link, &placement).await {
-                Err(Error::LinkExpired) if link.renewable => self.forget_link().await,
+                Err(Error::LinkExpired) => self.forget_link().await,
                 Err(cause @ (Error::Offline { .. } | Error::Resting { .. })) => {
                     let media_host = Some(site_name(&link.url));
                     return Ok(Outcome::Held { cause, media_host });
@@ -168,7 +168,7 @@ impl Run {
         Ok(resolved)
     }
 
-    async fn check_folder(&self) -> Result<()> {
+    pub async fn check_folder(&self) -> Result<()> {
         let (store, root) = (self.queue.context.store.clone(), self.naming.root.clone());
         let reserve = self.queue.context.settings().reserve;
         blocking(move || folder::check(&store, &root, reserve)).await
@@ -195,6 +195,7 @@ impl Run {
         let download = Download {
             url: &link.url,
             referer: link.referer.as_ref(),
+            renewable: link.renewable,
             part: &placement.part(),
             checkpoint: placement.checkpoint.clone(),
             record: &record,

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -21,6 +22,7 @@ const BACK_OFF: [u64; 4] = [1, 3, 6, 10];
 /// A smaller file is not split: it would cost more requests than it saves time.
 const SPLIT_FROM: u64 = 4 << 20;
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
+const DISK_CHECK_EVERY: Duration = Duration::from_millis(250);
 
 pub(super) struct Attempt<'a> {
     transfers: &'a Transfers,
@@ -116,6 +118,8 @@ impl<'a> Attempt<'a> {
             && part.takes_scattered_writes();
         let connections = self.transfers.settings.borrow().connections.max(1);
         let count = if split { connections } else { 1 };
+        let over = self.download.stop.child_token();
+        let keeping = self.keep_checkpoints(&part, held.bytes(), &over);
         let (sink, writer) = part.start_writer();
         let lanes = Lanes {
             // Going straight to where redirects led also keeps all lanes on one copy of the file.
@@ -130,20 +134,22 @@ impl<'a> Attempt<'a> {
             meter: self.download.meter,
             winding_down: CancellationToken::new(),
         };
-        let over = self.download.stop.child_token();
         let fetching = async {
             let _over = over.drop_guard_ref();
-            over.run_until_cancelled(lanes.run(count, seat, reply))
-                .await
+            tokio::select! {
+                biased;
+                () = over.cancelled() => Err(Error::Interrupted.into()),
+                fetched = lanes.run(count, seat, reply) => fetched,
+                trouble = self.watch_disk(&part) => Err(trouble.into()),
+            }
         };
-        let (fetched, kept) = tokio::join!(fetching, self.keep_checkpoints(&part, &over));
+        let (fetched, kept) = tokio::join!(fetching, keeping);
         let written = writer.await;
         kept?;
         let held = part.written();
         let fault = match (written, fetched) {
             (Err(error), _) => error.into(),
-            (_, None) => Error::Interrupted.into(),
-            (_, Some(Err(fault))) => fault,
+            (_, Err(fault)) => fault,
             _ if held.size().is_none_or(|size| size == held.bytes()) => return Ok(part),
             _ => self.route.broken(),
         };
@@ -175,27 +181,36 @@ impl<'a> Attempt<'a> {
         Ok(part)
     }
 
-    /// Syncs and records until the round is `over`, or ends it when the disk fails or fills.
+    /// Syncs and records until the round is `over`, or ends it when a sync fails.
     ///
     /// A sync is never abandoned, because the system reports a failed write only once.
-    async fn keep_checkpoints(&self, part: &Arc<Part>, over: &CancellationToken) -> Result<()> {
+    async fn keep_checkpoints(
+        &self,
+        part: &Arc<Part>,
+        mut recorded: u64,
+        over: &CancellationToken,
+    ) -> Result<()> {
         let _over = over.drop_guard_ref();
-        let mut recorded = part.written().bytes();
-        let mut due = tokio::time::Instant::now() + CHECKPOINT_EVERY;
-        while (over
-            .run_until_cancelled(tokio::time::sleep_until(due))
-            .await)
-            .is_some()
-        {
-            due = tokio::time::Instant::now() + CHECKPOINT_EVERY;
+        let mut due = Instant::now() + CHECKPOINT_EVERY;
+        while let Some(()) = over.run_until_cancelled(sleep_until(due)).await {
+            due = Instant::now() + CHECKPOINT_EVERY;
             if part.written().bytes() > recorded {
                 let checkpoint = part.sync().await?;
                 recorded = checkpoint.bytes();
                 (self.download.record)(&checkpoint);
             }
-            part.check_disk(self.reserve()).await?;
         }
         Ok(())
+    }
+
+    /// Ends only when the part has vanished or the disk is down to its reserve.
+    async fn watch_disk(&self, part: &Arc<Part>) -> Error {
+        loop {
+            sleep(DISK_CHECK_EVERY).await;
+            if let Err(trouble) = part.check_disk(self.reserve()).await {
+                return trouble;
+            }
+        }
     }
 
     /// Gets ready for the next round, or gives up. `seat` is there if the opening request failed.
@@ -219,7 +234,12 @@ impl<'a> Attempt<'a> {
             }
         };
         // Turned away again while others are served: the host may allow only so many at once.
-        let crowded = seat.is_some_and(|seat| self.fruitless_tries > 0 && seat.give_way());
+        let is_turned_away = match error {
+            Error::Http { status, .. } => matches!(status, 429 | 503),
+            _ => true,
+        };
+        let crowded =
+            seat.is_some_and(|seat| is_turned_away && self.fruitless_tries > 0 && seat.give_way());
         let wait = if crowded {
             BACK_OFF[0]
         } else {

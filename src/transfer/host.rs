@@ -103,14 +103,13 @@ impl Host {
 }
 
 impl Seat {
-    /// Takes it that the host has room only for the other connections. False if there are none.
+    /// Takes it that the host has room only for the other connections. False if there are none,
+    /// which shows that crowding was not the trouble.
     pub fn give_way(self) -> bool {
         let until = after(self.0.clock.now(), NARROWED_FOR);
         let mut state = self.0.state.lock();
         let others = state.seated - 1;
-        if others > 0 {
-            state.narrowed = Some((others, until));
-        }
+        state.narrowed = (others > 0).then_some((others, until));
         others > 0
     }
 }

@@ -62,12 +62,7 @@ impl Lanes<'_> {
             };
             let reply = match opening.take() {
                 Some(reply) => Ok(reply),
-                None => match self.route.ask(Some(range.clone())).await {
-                    Ok(reply) if !self.edition.matches(&reply.edition) => Err(Fault::Misfit),
-                    // Whether a refusal is final shows when the next round opens with it alone.
-                    Err(Fault::Final(error)) => Err(Fault::Passing(error)),
-                    other => other,
-                },
+                None => self.ask(lane).await,
             };
             let outcome = match reply {
                 Ok(reply) => self.pour(lane, range.start, reply).await,
@@ -84,6 +79,18 @@ impl Lanes<'_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    async fn ask(&self, lane: usize) -> Result<Reply, Fault> {
+        // Other idle lanes take their share first: a reply that is broken off costs a connection.
+        tokio::task::yield_now().await;
+        let range = self.plan.lock().claim_of(lane);
+        match self.route.ask(range).await {
+            Ok(reply) if !self.edition.matches(&reply.edition) => Err(Fault::Misfit),
+            // Whether a refusal is final shows when the next round opens with it alone.
+            Err(Fault::Final(error)) => Err(Fault::Passing(error)),
+            other => other,
         }
     }
 

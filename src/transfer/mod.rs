@@ -63,6 +63,8 @@ pub(crate) struct Transfers {
 pub(crate) struct Download<'a> {
     pub url: &'a Url,
     pub referer: Option<&'a Url>,
+    /// Whether the caller can get a new link. A refusal is then [`Error::LinkExpired`].
+    pub renewable: bool,
     pub part: &'a Path,
     /// The last one recorded for this part. Without one, whatever the part holds is replaced.
     pub checkpoint: Option<Checkpoint>,
@@ -90,7 +92,14 @@ impl Transfers {
     /// content is wrong is removed. A host that asks for a long wait gives [`Error::Resting`].
     pub async fn fetch(&self, download: Download<'_>) -> Result<u64> {
         let route = self.route(download.url, download.referer)?;
-        Attempt::new(self, route, download).await?.run().await
+        let renewable = download.renewable;
+        match Attempt::new(self, route, download).await?.run().await {
+            Err(Error::Http {
+                status: 401 | 403 | 410,
+                ..
+            }) if renewable => Err(Error::LinkExpired),
+            outcome => outcome,
+        }
     }
 
     /// A picture or other small file of at most `limit` bytes, in one try.

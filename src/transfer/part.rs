@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     model::{Error, Result},
-    output::free_space,
+    output::has_room,
 };
 
 /// Chunks on their way to the disk. Each is at most 400 KiB, so this bounds a transfer's memory.
@@ -77,6 +77,9 @@ impl Part {
     pub async fn reopen(path: &Path, checkpoint: Checkpoint) -> Result<Option<Arc<Self>>> {
         let path = path.to_owned();
         blocking(move || {
+            if path.is_symlink() {
+                return Ok(None);
+            }
             let file = match open(&path) {
                 Ok(file) => file,
                 Err(_) if folder_of(&path).is_dir() && !path.exists() => return Ok(None),
@@ -215,8 +218,7 @@ fn folder_of(path: &Path) -> &Path {
 
 fn check_room(path: &Path, room: u64) -> Result<()> {
     let folder = folder_of(path);
-    // Some shares cannot tell their free space; there, a failed write has to tell.
-    if free_space(folder).is_ok_and(|free| free < room) && folder.is_dir() {
+    if !has_room(folder, room) && folder.is_dir() {
         return Err(Error::DiskFull {
             folder: folder.into(),
         });

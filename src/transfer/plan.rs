@@ -64,6 +64,11 @@ impl Plan {
         Some(rest)
     }
 
+    /// What the lane has still to fetch.
+    pub fn claim_of(&self, lane: usize) -> Option<Range<u64>> {
+        Some(self.claims[lane].as_ref()?.rest.clone())
+    }
+
     fn halve_slowest(&mut self, now: Instant) -> Option<Range<u64>> {
         let claims = self.claims.iter_mut().flatten();
         let worthwhile: Vec<_> = claims.filter(|c| c.is_worth_halving(now)).collect();
@@ -102,5 +107,73 @@ impl Plan {
             self.gaps.insert(claim.rest);
             claim.fetched
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const LANES: usize = 8;
+
+    #[test]
+    fn the_slowest_remainder_is_halved_and_not_the_largest() {
+        let start = Instant::now();
+        let mut plan = Plan::new(Spans::from(vec![(0, 40 << 20), (50 << 20, 60 << 20)]), 3);
+        for (lane, fetched) in [(0, 10 << 20), (1, 2 << 20)] {
+            plan.claim(lane, start);
+            plan.advance(lane, fetched);
+        }
+        let later = start + Duration::from_secs(1);
+        assert_eq!(plan.claim(2, later), Some(56 << 20..60 << 20));
+        assert_eq!(plan.claim_of(1), Some(52 << 20..56 << 20));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        /// A step is a lane, the bytes it is offered, whether it then fails, and a pause.
+        #[test]
+        fn every_byte_is_held_or_claimed_or_missing_and_only_one_of_them(
+            size in 1..64_u64 << 20,
+            held in vec((0..64_u64 << 20, 1..4_u64 << 20), 0..6),
+            steps in vec((0..LANES, 0..2_u64 << 20, prop::bool::weighted(0.2), 0..300_u64), 0..200),
+        ) {
+            let held = held.into_iter().map(|(start, length)| (start, size.min(start + length)));
+            let mut held = Spans::from(held.collect::<Vec<_>>());
+            let mut plan = Plan::new(held.gaps(size), LANES);
+            let mut now = Instant::now();
+            for (lane, offered, fails, pause) in steps {
+                now += Duration::from_millis(pause);
+                if let Some(claim) = plan.claim_of(lane) {
+                    let (taken, more) = plan.advance(lane, offered);
+                    let before = held.bytes();
+                    held.insert(claim.start..claim.start + taken);
+                    prop_assert_eq!(held.bytes(), before + taken, "a byte was fetched twice");
+                    if fails || !more {
+                        plan.release(lane);
+                    }
+                } else if plan.claim(lane, now).is_none() {
+                    prop_assert_eq!(plan.gaps.first(), None, "a lane idles beside a gap");
+                }
+                let mut planned = plan.gaps.clone();
+                let mut bytes = planned.bytes();
+                for claim in (0..LANES).filter_map(|lane| plan.claim_of(lane)) {
+                    prop_assert!(!claim.is_empty());
+                    bytes += claim.end - claim.start;
+                    planned.insert(claim);
+                }
+                prop_assert_eq!(bytes, planned.bytes(), "a byte is planned twice");
+                prop_assert_eq!(planned, held.gaps(size));
+            }
+        }
     }
 }

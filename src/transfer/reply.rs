@@ -106,7 +106,6 @@ impl Route {
         };
         match status {
             200 | 203 | 206 => Ok(response),
-            401 | 403 | 410 => Err(Error::LinkExpired.into()),
             416 if range.is_some() => Err(Fault::Misfit),
             429 | 503 => {
                 let asked = retry_after(response.headers(), self.clock.now());

@@ -1,6 +1,6 @@
 //! Whether bytes are a whole video, as far as their container tells.
 
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use crate::model::Error;
 
@@ -18,6 +18,12 @@ const OTHER_FILES: [&[u8]; 6] = [
     b"\xfe\xff\0<",
 ];
 const MATROSKA: &[u8] = b"\x1a\x45\xdf\xa3";
+const TS_PACKET: usize = 188;
+/// The kinds of an MP4's outermost boxes.
+const BOXES: [&[u8]; 12] = [
+    b"ftyp", b"moov", b"mdat", b"moof", b"mfra", b"sidx", b"styp", b"meta", b"uuid", b"free",
+    b"skip", b"wide",
+];
 
 /// What is known of the file's length, besides the file.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,9 +58,16 @@ pub(super) fn find_flaw(
     }
     let whole = match length {
         Length::Stated(stated) if stated != size => false,
-        _ if head.get(4..8) == Some(b"ftyp") => boxes_are_whole(file, size, length)?,
+        _ if head.len() < TELLING_HEAD => false,
+        _ if &head[4..8] == b"ftyp" => boxes_are_whole(file, size, length)?,
         _ if head.starts_with(MATROSKA) => segment_end(&head).is_none_or(|end| end <= size),
-        _ => size >= TELLING_HEAD as u64,
+        _ if head.starts_with(b"RIFF") => riff_end(&head).is_none_or(|end| end <= size),
+        // Recordings of streams often stop anywhere, so a stated length counts for more.
+        Length::Unknown if head.starts_with(b"FLV") => ends_with_flv_tag(file, size)?,
+        Length::Unknown if head.iter().step_by(TS_PACKET).all(|&sync| sync == b'G') => {
+            size.is_multiple_of(TS_PACKET as u64)
+        }
+        _ => true,
     };
     Ok((!whole).then_some(Error::Incomplete))
 }
@@ -74,25 +87,44 @@ fn boxes_are_whole(
         file.read_exact(&mut header[..read])?;
         let [a, b, c, d, _, _, _, _, large @ ..] = header;
         let kind = &header[4..8];
-        if !kind.iter().all(|byte| (b' '..=b'~').contains(byte)) {
-            // Some cameras and editors leave padding or notes after the last box.
-            return Ok(index && media && length != Length::Unknown);
-        }
         let box_size = match u32::from_be_bytes([a, b, c, d]) {
-            0 => left,
+            0 if BOXES.contains(&kind) => left,
             1 => u64::from_be_bytes(large),
             small => small.into(),
         };
         if !(8..=left).contains(&box_size) {
-            return Ok(false);
+            // Some cameras and editors leave padding or notes after the last box.
+            let is_trailer = !BOXES.contains(&kind) && length != Length::Unknown;
+            return Ok(index && media && is_trailer);
         }
         index |= kind == b"moov";
         media |= kind == b"mdat";
         file.seek_relative(box_size as i64 - read as i64)?;
         left -= box_size;
     }
-    // A body with no stated length may have been cut between two boxes.
-    Ok(media && (index || length != Length::Unknown))
+    Ok(index && media)
+}
+
+/// Where an AVI's first chunk ends. One that was written to a pipe does not say.
+fn riff_end(head: &[u8]) -> Option<u64> {
+    let size = u32::from_le_bytes(*head.get(4..)?.first_chunk()?);
+    (size != u32::MAX).then(|| u64::from(size) + 8)
+}
+
+/// Each FLV tag states the size of its data, and is followed by its size with its header.
+fn ends_with_flv_tag(mut file: impl Read + Seek, size: u64) -> io::Result<bool> {
+    const HEADER: u64 = 11;
+    let mut number_at = |offset| {
+        let mut bytes = [0; 4];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut bytes)?;
+        io::Result::Ok(u64::from(u32::from_be_bytes(bytes)))
+    };
+    let tag_size = number_at(size - 4)?;
+    match (size - 4).checked_sub(tag_size) {
+        Some(tag) => Ok((number_at(tag)? & 0xff_ffff) + HEADER == tag_size),
+        None => Ok(false),
+    }
 }
 
 /// Where a Matroska or WebM file says that it ends. A live recording does not say.
