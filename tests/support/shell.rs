@@ -178,10 +178,12 @@ impl Process {
         );
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     pub fn finish(mut self) -> Ran {
-        until("the command ends", || {
-            self.child.try_wait().unwrap().is_some()
-        });
+        until("the command ends", || self.has_ended());
         Ran {
             code: self.child.wait().unwrap().code(),
             out: self.out(),
