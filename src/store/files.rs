@@ -46,12 +46,12 @@ const DRAFT_PREFIX: &str = ".reelkeep-";
 
 /// Removes the drafts that a killed process left in a folder that no other process writes to.
 pub(super) fn remove_drafts(folder: &Path) {
+    remove_named(folder, |name| name.starts_with(DRAFT_PREFIX));
+}
+
+pub(super) fn remove_named(folder: &Path, is_unwanted: impl Fn(&str) -> bool) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .to_string_lossy()
-            .starts_with(DRAFT_PREFIX)
-        {
+        if is_unwanted(&entry.file_name().to_string_lossy()) {
             let _ = std::fs::remove_file(entry.path());
         }
     }

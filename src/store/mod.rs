@@ -111,6 +111,8 @@ impl Store {
 
     fn open_watched(folder: &Path, health: &Arc<Health>) -> Result<Self> {
         let data = folder.parent().unwrap_or(folder);
+        // A full disk or a kill leaves a snapshot unfinished, and sled would read it as damage.
+        files::remove_named(folder, |name| name.ends_with(".generating"));
         // sled's background flusher does the only real fsync on Linux (sled 1452), so it stays on.
         let config = sled::Config::new()
             .path(folder)
