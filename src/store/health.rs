@@ -41,7 +41,7 @@ impl Health {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if is_damage(&error) => Err(self.damage(error)),
             Ok(Err(error)) => Err(error.into()),
-            Err(_) => Err(self.damage("its file is damaged")),
+            Err(_) => Err(self.damage("sled panicked")),
         }
     }
 
@@ -52,7 +52,9 @@ impl Health {
             tracing::error!("the database is damaged: {detail}");
             let _ = fs::write(&self.doubt_file, &detail);
         }
-        Error::Store { detail }
+        Error::Store {
+            detail: "it is damaged, and the next start will rebuild it".into(),
+        }
     }
 
     /// Whether this run has met damage.

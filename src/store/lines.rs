@@ -153,11 +153,15 @@ impl Backup {
         let text = read_text(path, limit)?;
         let mut rows = numbered_lines(&text);
         let (mut last, first) = rows.next().unwrap_or((1, ""));
-        let not_ours = || bad_line(path, last, NOT_A_BACKUP);
-        let heading: Heading = serde_json::from_str(first).map_err(|_| not_ours())?;
-        refuse_newer(heading.reelkeep.format)?;
-        let Ok(Line::Reelkeep { made_at, .. }) = serde_json::from_str(first) else {
-            return Err(not_ours());
+        if let Ok(Heading { reelkeep }) = serde_json::from_str(first) {
+            refuse_newer(reelkeep.format)?;
+        }
+        let made_at = match serde_json::from_str(first) {
+            Ok(Line::Reelkeep { made_at, .. }) => made_at,
+            Err(error) if first.contains("\"reelkeep\"") => {
+                return Err(bad_line(path, last, without_place(&error)));
+            }
+            _ => return Err(bad_line(path, last, NOT_A_BACKUP)),
         };
         let mut batches = HashSet::new();
         let mut lines = Vec::new();
