@@ -181,6 +181,7 @@ async fn a_bad_line_is_named_and_nothing_is_imported() {
             "cut short",
         ),
         (Backup, "youtube aqz-KE-bpKQ".into(), 1, "yt-dlp archive"),
+        (Backup, whole.replace(":1,", ":1.0,").into(), 1, "1.0"),
         (Backup, vec![], 1, "Reelkeep backup"),
         (Archive, whole.into(), 1, "extractor"),
         (

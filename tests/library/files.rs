@@ -9,7 +9,7 @@ use reelkeep::{
 use reelkeep_site::Video;
 
 use super::{counts, keys, locate, put, with_saved};
-use crate::support::{Rig, files_in};
+use crate::support::{Rig, eventually, files_in};
 
 async fn copy(rig: &Rig, videos: &[Video], folder: &Path) -> Result<Tally> {
     let (videos, folder) = (keys(videos), folder.into());
@@ -85,6 +85,26 @@ async fn a_copy_overwrites_nothing_and_a_missing_file_stops_no_other() {
         (format!("{stem} (2).mp4"), content),
     ];
     assert!(files_in(&stick) == expected.into());
+}
+
+#[tokio::test]
+async fn quitting_during_a_copy_leaves_nothing_half_written() {
+    let (rig, author) = with_saved(1).await;
+    let videos = author.videos();
+    let file = fs::File::options()
+        .write(true)
+        .open(locate(&rig, &videos[0]).await.unwrap());
+    let size = 256 << 20;
+    file.unwrap().set_len(size).unwrap();
+    let stick = tempfile::tempdir().unwrap();
+    let entries = || fs::read_dir(stick.path()).unwrap().flatten();
+    let quit = async {
+        eventually("the copy to begin", async || entries().next()).await;
+        rig.shutdown().await;
+    };
+    let _ = tokio::join!(copy(&rig, &videos, stick.path()), quit);
+    // On a disk that copies by reference, the copy may have been whole first.
+    assert!(entries().all(|entry| entry.metadata().unwrap().len() == size));
 }
 
 #[tokio::test]

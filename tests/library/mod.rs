@@ -4,6 +4,7 @@ mod backups;
 mod doctor;
 mod exchange;
 mod files;
+mod formats;
 mod matching;
 mod pictures;
 mod recovery;

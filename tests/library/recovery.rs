@@ -2,7 +2,7 @@ use std::{fs, path::Path};
 
 use reelkeep::{
     Clock, Error,
-    api::{ExchangeFormat::Archive, Freshness, Recovery, Request, Tally},
+    api::{Diagnosis, ExchangeFormat::Archive, Freshness, Recovery, Request, Step, Tally, Verdict},
 };
 use reelkeep_site::{Kind, Refusal};
 
@@ -150,6 +150,62 @@ async fn a_lost_seal_alone_is_no_damage() {
     rig.start().await.unwrap();
     assert_eq!(rig.status().await.recovery, None);
     assert_eq!(precious(&rig).await, before);
+}
+
+#[tokio::test]
+async fn a_snapshot_that_a_full_disk_left_unfinished_is_no_damage() {
+    let (mut rig, _) = with_saved(1).await;
+    stop(&mut rig).await;
+    put(&rig, "home/store/snap.0000000000FFFFFF.generating", "");
+    rig.start().await.unwrap();
+    assert_eq!(rig.status().await.recovery, None);
+    assert_eq!(history(&rig).await.len(), 1);
+}
+
+#[tokio::test]
+async fn damage_in_a_large_database_is_told_when_met_and_mended_at_the_next_start() {
+    let (mut rig, _) = lived_in().await;
+    let before = precious(&rig).await;
+    stop(&mut rig).await;
+    let database = sled::open(rig.home().join("store")).unwrap();
+    database.insert("ballast", vec![1; 9 << 20]).unwrap();
+    let history = database.open_tree("history").unwrap();
+    history
+        .insert(history.last().unwrap().unwrap().0, "garbled")
+        .unwrap();
+    database.flush().unwrap();
+    drop((history, database));
+
+    rig.start().await.unwrap();
+    let error = rig.send(Request::Stats).await.unwrap_err();
+    assert!(error.to_string().contains("next start"), "{error}");
+    let request = Request::Doctor {
+        link: None,
+        report: None,
+    };
+    let checks = rig.call::<Diagnosis>(request).await.unwrap().checks;
+    let store = checks
+        .iter()
+        .find(|check| check.step == Step::Store)
+        .unwrap();
+    assert_eq!(
+        (store.verdict, &store.error),
+        (Verdict::Broken, &Some(error))
+    );
+
+    // What is saved meanwhile is in no backup, and is salvaged from the damaged copy.
+    let kept = backups(&rig);
+    import(&rig, "vimeo 1", Archive).await.unwrap();
+    rig.stop().await;
+    assert_eq!(backups(&rig), kept);
+    recover(&mut rig).await;
+    let mut after = precious(&rig).await;
+    let entries = after["history"].as_array_mut().unwrap();
+    let salvaged = entries
+        .iter()
+        .position(|it| it["saved"]["key"] == "vimeo:1");
+    entries.remove(salvaged.unwrap());
+    assert_eq!(after, before);
 }
 
 #[tokio::test]
