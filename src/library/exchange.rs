@@ -104,8 +104,7 @@ fn archive_key(line: &str) -> Option<Key> {
     let is_source = source
         .bytes()
         .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-    let is_id = !id.is_empty()
-        && !id.contains(char::is_control)
-        && !(ONE_WORD_IDS.contains(&source) && id.contains(char::is_whitespace));
+    let runs_on = ONE_WORD_IDS.contains(&source) && id.contains(char::is_whitespace);
+    let is_id = !(id.is_empty() || id.contains(char::is_control) || runs_on);
     (is_source && is_id).then(|| Key::new(source, id))
 }
