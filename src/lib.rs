@@ -16,6 +16,7 @@ mod net;
 mod output;
 mod queue;
 pub mod settings;
+pub mod sheet;
 mod source;
 mod store;
 mod transfer;

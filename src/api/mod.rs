@@ -90,6 +90,8 @@ pub enum Request {
     Adopt { folder: PathBuf },
     /// Writes an M3U playlist of downloaded videos, in this order. Gets `Tally`.
     WritePlaylist { videos: Vec<Key>, path: PathBuf },
+    /// Writes entries of the history, in this order, as CSV. Gets `Tally`.
+    WriteSheet { videos: Vec<Key>, path: PathBuf },
     /// Gets `Stats`.
     Stats,
     /// Writes history, queue and follows, or only the done set, to a file. Gets `Tally`.

@@ -267,6 +267,10 @@ impl Local {
                 self.in_library(move |library| library.write_playlist(&videos, &path))
                     .await?
             }
+            Request::WriteSheet { videos, path } => {
+                self.in_library(move |library| library.write_sheet(&videos, &path))
+                    .await?
+            }
             Request::Stats => self.in_library(|library| library.stats()).await?,
             Request::Export { path, format } => {
                 self.in_library(move |library| library.export(&path, format))

@@ -7,6 +7,7 @@ mod exchange;
 mod matching;
 mod pictures;
 mod playlist;
+mod sheet;
 
 use std::{cmp::Reverse, collections::HashMap, path::PathBuf, sync::Arc};
 

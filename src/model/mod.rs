@@ -3,9 +3,11 @@
 mod choice;
 mod error;
 mod key;
+mod text;
 mod video;
 
 pub use choice::{Filter, Quality, Sort};
 pub use error::{Error, Result};
 pub use key::Key;
+pub use text::{harmless, steers_text};
 pub use video::{Author, Byline, Saved, Video};

@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 use reelkeep::{
     Result,
     api::{LibraryEntry, LibraryPage, LibraryQuery, Request, Tally},
+    sheet::{LIBRARY_HEAD, library_line},
 };
 use serde_json::json;
 
@@ -120,7 +121,7 @@ async fn show(session: &Session, search: &Search, format: Format) -> Outcome {
     if format == Format::M3u {
         in_order_of_names(&mut entries);
     }
-    format.begin(&["path", "size", "saved_at", "missing"])?;
+    format.begin(LIBRARY_HEAD)?;
     entries
         .iter()
         .try_for_each(|entry| print_entry(entry, format))?;
@@ -162,15 +163,7 @@ fn print_entry(entry: &LibraryEntry, format: Format) -> io::Result<()> {
                 "missing": entry.missing,
             }),
         ),
-        Format::Csv => {
-            let rest = [
-                sheet::value(file.map(|file| sheet::text(file.display()))),
-                saved.size.to_string(),
-                units::moment(saved.saved_at),
-                entry.missing.to_string(),
-            ];
-            sheet::csv_row(&saved.key, video, &rest)
-        }
+        Format::Csv => print::raw(&library_line(entry)),
         Format::M3u => match file.filter(|_| !entry.missing) {
             Some(file) => sheet::m3u_entry(video, file.display()),
             None => Ok(()),

@@ -11,6 +11,8 @@ use std::{
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+pub use reelkeep::model::harmless;
+use reelkeep::model::steers_text;
 use reelkeep::{Error, api::Problem};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -108,23 +110,4 @@ pub fn keep_moving(bar: &ProgressBar) {
 
 pub fn hide_bars() {
     BARS.set_draw_target(ProgressDrawTarget::hidden());
-}
-
-/// `text` on one line, with nothing that a terminal would act on.
-pub fn harmless(text: &str) -> String {
-    let shown = text.chars().filter_map(|character| match character {
-        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => Some(' '),
-        _ if character.is_control() => Some(char::REPLACEMENT_CHARACTER),
-        _ if steers_text(character) => None,
-        _ => Some(character),
-    });
-    shown.collect()
-}
-
-/// The direction marks and overrides, and Unicode's own line breaks.
-fn steers_text(character: char) -> bool {
-    matches!(
-        character,
-        '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
-    )
 }

@@ -1,4 +1,4 @@
-//! Lists for other programs: CSV for spreadsheets, and M3U for players.
+//! Lists for other programs: JSON for scripts, CSV for spreadsheets, and M3U for players.
 
 use std::io;
 
@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use reelkeep::model::{Key, Video};
 use serde::Serialize;
 
-use super::{harmless, json, raw, say};
+use super::{json, raw, say};
 
 /// The flags that choose a [`Format`].
 #[derive(Args)]
@@ -44,18 +44,15 @@ impl FormatFlags {
 }
 
 impl Format {
-    /// Prints what comes before the first entry. `columns` follow the ones that every list has.
-    pub fn begin(self, columns: &[&str]) -> io::Result<()> {
+    /// Prints what comes before the first entry.
+    pub fn begin(self, csv_head: &str) -> io::Result<()> {
         match self {
-            // Without the byte-order mark, Excel reads the file in the system's old code page.
-            Self::Csv => raw(format!("\u{feff}{ABOUT},{}\r\n", columns.join(",")).as_bytes()),
+            Self::Csv => raw(csv_head.as_bytes()),
             Self::M3u => say("#EXTM3U"),
             Self::Plain | Self::Json => Ok(()),
         }
     }
 }
-
-const ABOUT: &str = "source,id,title,url,author_id,author,published,duration";
 
 /// The fields that every list of videos starts with. Scripts depend on them.
 #[derive(Serialize)]
@@ -95,43 +92,6 @@ pub fn json_row(key: &Key, video: Option<&Video>, rest: impl Serialize) -> io::R
         duration: video.and_then(|video| video.duration),
     };
     json(&JsonRow { about, rest })
-}
-
-pub fn csv_row(key: &Key, video: Option<&Video>, rest: &[String]) -> io::Result<()> {
-    let author = video.and_then(|video| video.author.as_ref());
-    // Excel rounds a long number, so ids keep their `source:` in front.
-    let about = [
-        text(key.source()),
-        text(key),
-        value(video.map(|video| text(&video.title))),
-        value(video.map(|video| &video.url)),
-        value(author.map(|author| text(&author.key))),
-        value(author.map(|author| text(&author.name))),
-        value(video.and_then(|video| video.published)),
-        value(video.and_then(|video| video.duration)),
-    ];
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .from_writer(Vec::new());
-    writer.write_record(about.iter().chain(rest))?;
-    raw(&writer.into_inner().map_err(|error| error.into_error())?)
-}
-
-/// A cell that a spreadsheet takes as text, never as a formula or a number.
-pub fn text(text: impl ToString) -> String {
-    let text = harmless(&text.to_string());
-    let start = text.trim_start();
-    let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula || start.trim_end().parse::<f64>().is_ok() {
-        format!("'{text}")
-    } else {
-        text
-    }
-}
-
-/// A cell for a number, a date or a switch.
-pub fn value(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 pub fn m3u_entry(video: Option<&Video>, place: impl std::fmt::Display) -> io::Result<()> {

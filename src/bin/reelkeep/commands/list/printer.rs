@@ -3,6 +3,7 @@ use std::{collections::HashSet, io, path::PathBuf};
 use reelkeep::{
     api::{Mark, Request, Row},
     model::{Filter, Key},
+    sheet::{LISTING_HEAD, listing_line},
 };
 use serde_json::json;
 
@@ -25,7 +26,7 @@ pub struct Printer {
 impl Printer {
     /// Prints what comes before the first row.
     pub fn begin(format: Format, filter: Filter) -> io::Result<Self> {
-        format.begin(&["plays", "downloaded"])?;
+        format.begin(LISTING_HEAD)?;
         Ok(Self {
             format,
             filter,
@@ -63,10 +64,7 @@ impl Printer {
                 let rest = json!({"plays": video.plays, "downloaded": downloaded});
                 sheet::json_row(&video.key, Some(video), rest)
             }
-            Format::Csv => {
-                let rest = [sheet::value(video.plays), downloaded.to_string()];
-                sheet::csv_row(&video.key, Some(video), &rest)
-            }
+            Format::Csv => print::raw(&listing_line(row)),
             Format::M3u => {
                 let locate = Request::Locate {
                     video: video.key.clone(),

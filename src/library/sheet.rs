@@ -1,0 +1,30 @@
+//! Part of the history as CSV.
+
+use std::path::Path;
+
+use super::{Library, is_missing};
+use crate::{
+    api::{LibraryEntry, Tally},
+    model::{Error, Key, Result},
+    sheet::{LIBRARY_HEAD, library_line},
+    store::replace_file,
+};
+
+impl Library {
+    pub fn write_sheet(&self, videos: &[Key], path: &Path) -> Result<Tally> {
+        let mut bytes = Vec::from(LIBRARY_HEAD);
+        for video in videos {
+            let saved = self.saved(video)?;
+            let missing = is_missing(&saved);
+            bytes.extend(library_line(&LibraryEntry { saved, missing }));
+        }
+        replace_file(path, |file| {
+            file.write_all(&bytes)
+                .map_err(|error| Error::file(path, &error))
+        })?;
+        Ok(Tally {
+            done: videos.len() as u64,
+            ..Tally::default()
+        })
+    }
+}
