@@ -6,6 +6,8 @@
 
 mod check;
 mod commands;
+#[cfg(target_os = "linux")]
+mod drops;
 mod launch;
 mod notify;
 mod pictures;

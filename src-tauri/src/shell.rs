@@ -1,7 +1,5 @@
 //! What the shell's parts share: the engine, and the one channel to the page.
 
-use std::path::PathBuf;
-
 use parking_lot::Mutex;
 use reelkeep::{
     Engine, Result,
@@ -25,9 +23,11 @@ pub enum Notice {
     Link {
         text: String,
     },
+    #[cfg(target_os = "linux")]
     File {
-        path: PathBuf,
+        path: std::path::PathBuf,
     },
+    #[cfg(target_os = "linux")]
     Dragging {
         over: bool,
     },

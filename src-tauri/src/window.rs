@@ -1,10 +1,10 @@
-//! The main window, and what closing it, focusing it and dropping things on it do.
+//! The main window, and what closing it and focusing it do.
 
 use std::time::Duration;
 
 use reelkeep::api::{FollowView, Links, Request, Status};
 use tauri::{
-    AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent,
+    AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent,
     async_runtime::{spawn, spawn_blocking},
 };
 
@@ -28,11 +28,13 @@ pub fn create(app: &AppHandle, hidden: bool) -> tauri::Result<()> {
         // Shown once it has its remembered size.
         .visible(false)
         .on_navigation(is_own_page);
-    // WebKitGTK hides dropped files from the page. Elsewhere Tauri's handler hides dropped links.
+    // Tauri's handler would hide dropped links from the page.
     if !cfg!(target_os = "linux") {
         builder = builder.disable_drag_drop_handler();
     }
     let window = builder.build()?;
+    #[cfg(target_os = "linux")]
+    crate::drops::watch(&window)?;
     let handle = app.clone();
     window.on_window_event(move |event| react(&handle, event));
     if hidden {
@@ -73,7 +75,6 @@ fn react(app: &AppHandle, event: &WindowEvent) {
         WindowEvent::Focused(true) => {
             spawn(offer_clipboard(app.clone()));
         }
-        WindowEvent::DragDrop(event) => drag(app, event),
         _ => {}
     }
 }
@@ -111,25 +112,4 @@ async fn offer_clipboard(app: AppHandle) -> Option<()> {
     let link = found.links.into_iter().next()?;
     shell::tell(&app, Notice::Offer { link });
     Some(())
-}
-
-fn drag(app: &AppHandle, event: &DragDropEvent) {
-    match event {
-        DragDropEvent::Enter { .. } => shell::tell(app, Notice::Dragging { over: true }),
-        DragDropEvent::Leave => shell::tell(app, Notice::Dragging { over: false }),
-        DragDropEvent::Drop { paths, .. } => {
-            shell::tell(app, Notice::Dragging { over: false });
-            // A dropped link is reported as a path too.
-            let notice = match paths.first() {
-                Some(path) if path.is_absolute() => Notice::File { path: path.clone() },
-                _ => {
-                    let links: Vec<_> = paths.iter().map(|link| link.to_string_lossy()).collect();
-                    let text = links.join("\n");
-                    Notice::Link { text }
-                }
-            };
-            shell::tell(app, notice);
-        }
-        _ => {}
-    }
 }

@@ -27,21 +27,21 @@ mouse_left_click = do_action, close_current
 [urgency_normal]
 timeout = 0
 `;
-const SCREEN = [1920, 1200];
 
 export class Desktop {
   #daemons = [];
 
-  static async start(folder, { notifications = true } = {}) {
-    const desktop = new Desktop(folder);
+  static async start(folder, { notifications = true, screen = [1920, 1200] }) {
+    const desktop = new Desktop(folder, screen);
     await desktop.#furnish();
     await desktop.#startServers();
     if (notifications) await desktop.#startDunst();
     return desktop;
   }
 
-  constructor(folder) {
+  constructor(folder, screen) {
     this.folder = folder;
+    this.screen = screen;
     this.env = {
       PATH: `${join(folder, 'bin')}:${process.env.PATH}`,
       HOME: folder,
@@ -92,13 +92,18 @@ export class Desktop {
 
   /** The id of the window that is on the screen with this title, if there is one. */
   async window(title) {
-    const search = this.run('xdotool', 'search', '--onlyvisible', '--name', `^${title}$`);
-    return (await search.catch(() => '')).split('\n')[0];
+    // A search by name cannot read Chinese.
+    const search = this.run('xdotool', 'search', '--onlyvisible', '--class', '.');
+    for (const window of (await search.catch(() => '')).split('\n')) {
+      const name = await this.run('xdotool', 'getwindowname', window).catch(() => '');
+      if (new RegExp(`^${title}$`).test(name)) return window;
+    }
   }
 
   focus(title) {
     return until(async () => {
       const window = await this.window(title);
+      if (!window) throw new Error(`no window is called ${title}`);
       await this.run('xdotool', 'windowactivate', window);
       return (await this.run('xdotool', 'getactivewindow')) === window && window;
     });
@@ -117,6 +122,21 @@ export class Desktop {
     await this.press('ctrl+l', 'ctrl+a', 'ctrl+v');
     // The dialog ignores Return until it has looked the path up.
     await until(async () => !(await this.window(title)) || void (await this.press('Return')));
+  }
+
+  /** Drags addresses from another program's window to the middle of the screen. */
+  async drag(addresses, hasArrived) {
+    const script = join(import.meta.dirname, 'drag-source.py');
+    const source = this.start('/usr/bin/python3', [script, ...addresses]);
+    await this.focus('Source');
+    await this.run('xdotool', 'mousemove', 80, 80, 'mousedown', 1, 'mousemove', 120, 120);
+    let step = 0;
+    await until(async () => {
+      await this.run('xdotool', 'mousemove', this.screen[0] / 2 + (step++ % 2), this.screen[1] / 2);
+      return hasArrived();
+    });
+    await this.run('xdotool', 'mouseup', 1);
+    return source;
   }
 
   /** What the system's player or file manager was asked to open. */
@@ -143,7 +163,7 @@ export class Desktop {
 
   async clickNotification() {
     await until(() => this.window('Dunst'));
-    await this.run('xdotool', 'mousemove', SCREEN[0] - 20, SCREEN[1] - 20, 'click', 1);
+    await this.run('xdotool', 'mousemove', this.screen[0] - 20, this.screen[1] - 20, 'click', 1);
   }
 
   #dunst(method) {
@@ -161,7 +181,7 @@ export class Desktop {
   }
 
   async #startServers() {
-    const screen = ['-screen', '0', `${SCREEN.join('x')}x24`];
+    const screen = ['-screen', '0', `${this.screen.join('x')}x24`];
     const display = this.start('Xvfb', ['-displayfd', '1', '-noreset', ...screen]);
     const config = `--config-file=${join(this.folder, 'bus.conf')}`;
     const bus = this.start('dbus-daemon', [config, '--nofork', '--print-address']);

@@ -78,7 +78,11 @@ export class Page {
   }
 
   clickOn(selector, name) {
-    return this.#with(selector, name, (path) => this.send(`${path}/click`, {}));
+    return this.#with(selector, name, async (path, element) => {
+      // The driver takes what is half out of its list for out of reach.
+      await this.run((element) => element.scrollIntoView({ block: 'nearest' }), element);
+      await this.send(`${path}/click`, {});
+    });
   }
 
   async shiftClickOn(selector, name) {

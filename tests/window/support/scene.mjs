@@ -9,9 +9,9 @@ import { test } from 'node:test';
 import { Desktop } from './desktop.mjs';
 import { Page } from './page.mjs';
 import { Site } from './site.mjs';
-import { freePort, program, run } from './system.mjs';
+import { freePort, program, run, until } from './system.mjs';
 
-export const TITLE = 'Reelkeep';
+export const TITLE = '(Reelkeep|拾影)';
 export const VIDEO = '[role=option]';
 
 /** A test with a scene. If it fails, it leaves a picture of the page. */
@@ -90,14 +90,28 @@ export class Scene {
     assert.equal(await this.app.stop(), 0);
   }
 
-  async paste(text, title = TITLE) {
+  async paste(text) {
     await this.desktop.copy(text);
-    await this.desktop.focus(title);
+    await this.desktop.focus(TITLE);
     await this.desktop.press('ctrl+v');
   }
 
-  async resize(width, height, title = TITLE) {
-    await this.desktop.run('xdotool', 'windowsize', await this.desktop.focus(title), width, height);
+  /** Answers the file dialog that has just been asked for. */
+  async choose(title, path) {
+    // A Return too many must not press the button that opened the dialog.
+    await this.page.run(() => document.activeElement.blur());
+    await this.desktop.choose(title, path);
+  }
+
+  async drop(...addresses) {
+    const isOver = async () => (await this.page.texts('main')).join().includes('Drop a link');
+    const source = await this.desktop.drag(addresses, isOver);
+    await until(async () => !(await isOver()));
+    await source.stop();
+  }
+
+  async resize(width, height) {
+    await this.desktop.run('xdotool', 'windowsize', await this.desktop.focus(TITLE), width, height);
   }
 
   /** Runs the command line on the same home. */

@@ -44,6 +44,10 @@ export class Site {
     return this.#send('DELETE', 'ban');
   }
 
+  forgetRequests() {
+    return this.#send('DELETE', 'requests');
+  }
+
   /** The requests that count against the pace. */
   siteRequests() {
     return this.#json('GET', 'site-requests');

@@ -1,4 +1,6 @@
 <script lang="ts">
+  import Play from '@lucide/svelte/icons/play';
+
   import type { Row } from '../generated/engine';
   import Cover from '../parts/Cover.svelte';
   import { dotted, say, t } from '../text';
@@ -18,8 +20,11 @@
     {#if length}<span class="length">{length}</span>{/if}
   </Cover>
   <p class="title" {title}>{title}</p>
-  <p class="note clip">
-    {dotted(published, plays !== null && t('video.plays', { plays: say().roughly(plays) }))}
+  <p class="note facts">
+    <span class="grow">{published}</span>
+    {#if plays !== null}
+      <Play size={11} role="img" aria-label={t('column.plays')} />{say().roughly(plays)}
+    {/if}
   </p>
 </div>
 
@@ -50,7 +55,11 @@
     line-clamp: 2;
   }
 
-  .note {
+  .facts {
+    display: flex;
+    align-items: center;
+    align-self: start;
+    gap: 3px;
     grid-area: 3 / 1;
     margin: 0 2px;
   }

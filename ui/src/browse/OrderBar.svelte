@@ -172,7 +172,7 @@
 
 <style>
   section {
-    --widest: clamp(96px, 13vw, 190px);
+    --widest: 170px;
     flex: none;
     border-top: 1px solid var(--line);
   }
@@ -184,13 +184,7 @@
   }
 
   .bar {
-    flex-wrap: wrap;
-    justify-content: end;
     padding: calc(var(--gutter) / 2) var(--gutter);
-  }
-
-  .summary {
-    min-width: 150px;
   }
 
   .count {
@@ -202,5 +196,27 @@
   .number {
     gap: 6px;
     margin-right: 6px;
+  }
+
+  /* The summary takes a line of its own. */
+  @media (max-width: 1040px) {
+    .bar {
+      flex-wrap: wrap;
+      justify-content: end;
+      row-gap: 4px;
+      padding-block: 5px 9px;
+    }
+
+    .summary {
+      display: flex;
+      flex-basis: 100%;
+      align-items: center;
+      justify-content: space-between;
+      gap: 12px;
+    }
+
+    .number {
+      margin-right: auto;
+    }
   }
 </style>

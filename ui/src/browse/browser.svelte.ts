@@ -54,6 +54,18 @@ class Browser {
     for (const event of missed) picker.apply(event);
   }
 
+  /** Takes the open author's rows from the store again, as after an import. It sends no request. */
+  async reload(): Promise<void> {
+    if (this.page.kind !== 'author') return;
+    const { picker } = this.page;
+    const asked = ask('listing', { kind: 'listing', author: picker.view.author.key });
+    const [listing, missed] = await withMissed(asked.catch(() => undefined));
+    if (listing) picker.take(listing);
+    // With the cache cleared, the engine no longer knows the rows that would be picked.
+    else this.back();
+    for (const event of missed) picker.apply(event);
+  }
+
   back(): void {
     this.page = this.#list ?? { kind: 'home' };
     this.#list = undefined;

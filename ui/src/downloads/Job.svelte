@@ -18,6 +18,7 @@
   import { playVideo, revealVideo } from '../engine/shell';
   import { attempt } from '../frame/toast.svelte';
   import type { Action, JobView } from '../generated/engine';
+  import Cover from '../parts/Cover.svelte';
   import IconButton from '../parts/IconButton.svelte';
   import Progress from '../parts/Progress.svelte';
   import { dotted, say, t } from '../text';
@@ -56,13 +57,13 @@
 </script>
 
 <div class="row job {kind}">
-  <Icon size={18} />
+  <span class="cover"><Cover url={job.cover} /></span>
   <div class="grow about">
     <p class="clip" {title}>{title}</p>
     {#if job.state.kind === 'failed'}
-      <p class="note danger message">{say().error(job.state.error)}</p>
+      <p class="note danger message state"><Icon size={14} />{say().error(job.state.error)}</p>
     {:else}
-      <p class="note clip figures">{dotted(t(`job.${kind}`), figures)}</p>
+      <p class="note clip figures state"><Icon size={14} />{dotted(t(`job.${kind}`), figures)}</p>
     {/if}
   </div>
   {#if isPending && job.size && job.bytes}
@@ -101,7 +102,7 @@
 <style>
   .job {
     gap: 12px;
-    padding: 7px 11px 7px 36px;
+    padding: 6px 11px 6px 36px;
     border-radius: var(--radius);
   }
 
@@ -109,16 +110,19 @@
     background: var(--well);
   }
 
-  .job > :global(svg) {
-    color: var(--strong-edge);
+  .cover {
+    --radius: 6px;
+    flex: none;
+    width: 72px;
   }
 
-  :is(.saved, .downloading) > :global(svg) {
+  .state :global(svg) {
+    margin-right: 5px;
+    vertical-align: -2.5px;
+  }
+
+  :is(.saved, .downloading) .state :global(svg) {
     color: var(--accent);
-  }
-
-  .failed > :global(svg) {
-    color: var(--danger);
   }
 
   .meter {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Copy from '@lucide/svelte/icons/copy';
   import Ellipsis from '@lucide/svelte/icons/ellipsis';
   import FileDown from '@lucide/svelte/icons/file-down';
   import FileUp from '@lucide/svelte/icons/file-up';
@@ -8,10 +9,11 @@
   import ListVideo from '@lucide/svelte/icons/list-video';
   import Loader from '@lucide/svelte/icons/loader';
   import SearchX from '@lucide/svelte/icons/search-x';
-  import Usb from '@lucide/svelte/icons/usb';
+  import Sheet from '@lucide/svelte/icons/sheet';
   import { onMount } from 'svelte';
   import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
 
+  import { browser } from '../browse/browser.svelte';
   import { listen } from '../engine/events';
   import { isTyping, shortcut } from '../frame/keys';
   import type { Key } from '../generated/engine';
@@ -21,7 +23,7 @@
   import { Selection } from '../parts/selection';
   import { say, t } from '../text';
   import Entry from './Entry.svelte';
-  import { adopt, copyTo, exportAs, importAs, locate, savePlaylist } from './errands';
+  import { adopt, copyTo, exportAs, importAs, locate, savePlaylist, saveSheet } from './errands';
   import { Shelf } from './shelf.svelte';
   import Totals from './Totals.svelte';
 
@@ -40,7 +42,7 @@
     busy = true;
     await errand();
     busy = false;
-    await shelf.refresh();
+    await Promise.all([shelf.refresh(), browser.reload()]);
   }
 
   function pick(key: Key, asRange: boolean) {
@@ -146,9 +148,16 @@
       {t('picker.select_all')}
       <span class="note">{say().number(shelf.total)}</span>
     </label>
-    <strong class="grow count" aria-live="polite">
+    <strong class="grow clip count" aria-live="polite">
       {count ? t('order.selected', { count }) : ''}
     </strong>
+    <button
+      class="button"
+      disabled={busy || !count}
+      onclick={() => run(() => saveSheet(shelf.picked))}
+    >
+      <Sheet size={16} />{t('library.sheet')}
+    </button>
     <button
       class="button"
       disabled={busy || !count}
@@ -161,7 +170,7 @@
       disabled={busy || !count}
       onclick={() => run(() => copyTo(shelf.picked))}
     >
-      <Usb size={16} />{t('library.copy')}
+      <Copy size={16} />{t('library.copy')}
     </button>
   </div>
 {/if}

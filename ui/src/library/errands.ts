@@ -1,12 +1,13 @@
 // What the library does with a folder or file that the person chooses.
 
+import { live } from '../engine/live.svelte';
 import { ask, choosePath } from '../engine/shell';
 import { attempt, toaster } from '../frame/toast.svelte';
 import type { ExchangeFormat, Key, Request } from '../generated/engine';
 import { t } from '../text';
 import type { TextKey } from '../text/catalogue';
 
-const FOLDER = { kind: 'folder' } as const;
+const aFolder = () => ({ kind: 'folder', start: live.settings.output }) as const;
 const EXPORT_NAMES = { backup: 'reelkeep-backup.jsonl', archive: 'archive.txt' };
 
 async function run(
@@ -20,7 +21,7 @@ async function run(
 }
 
 export const copyTo = (videos: Key[]) =>
-  run(['library.copy', 'library.copied'], FOLDER, (folder) => ({
+  run(['library.copy', 'library.copied'], aFolder(), (folder) => ({
     kind: 'copy_to',
     videos,
     folder,
@@ -33,11 +34,18 @@ export const savePlaylist = (videos: Key[]) =>
     (path) => ({ kind: 'write_playlist', videos, path }),
   );
 
+export const saveSheet = (videos: Key[]) =>
+  run(['library.sheet', 'library.exported'], { kind: 'new_file', name: 'library.csv' }, (path) => ({
+    kind: 'write_sheet',
+    videos,
+    path,
+  }));
+
 export const locate = () =>
-  run(['library.locate', 'library.located'], FOLDER, (folder) => ({ kind: 'relink', folder }));
+  run(['library.locate', 'library.located'], aFolder(), (folder) => ({ kind: 'relink', folder }));
 
 export const adopt = () =>
-  run(['library.adopt', 'library.adopted'], FOLDER, (folder) => ({ kind: 'adopt', folder }));
+  run(['library.adopt', 'library.adopted'], aFolder(), (folder) => ({ kind: 'adopt', folder }));
 
 export const exportAs = (format: ExchangeFormat) =>
   run(

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
 
+  import { browser } from '../browse/browser.svelte';
   import { live } from '../engine/live.svelte';
   import { ask } from '../engine/shell';
   import { attempt, toaster } from '../frame/toast.svelte';
@@ -34,6 +35,7 @@
 
   async function clearCache() {
     await ask('done', { kind: 'clear_cache' });
+    await browser.reload();
     toaster.tell({ text: t('settings.cache_cleared') });
   }
 </script>

@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { dirname, join } from 'node:path';
+
+import { scenario } from './support/scene.mjs';
+import { eventually, until } from './support/system.mjs';
+
+const MEDIA_SIZE = 400_000;
+
+scenario(
+  'a paused download stays paused across a restart, and resumes where it was',
+  { site: { 'media-size': MEDIA_SIZE } },
+  async (scene) => {
+    const { site } = scene;
+    const videos = (await site.videos()).slice(0, 2);
+    await site.behave({ stall_after: MEDIA_SIZE / 2 });
+    await scene.browse();
+    await scene.download(videos);
+    await scene.page.sees('50%');
+    await scene.page.click('Pause all');
+    await scene.page.sees('Paused, 2 to go', 'footer');
+    await scene.quit();
+
+    await site.behave({ stall_after: null });
+    const asked = (await site.requests('media')).length;
+    const page = await scene.launch();
+    await page.go('Downloads');
+    await page.sees(/(Paused · 195 KB of 391 KB.*){2}/s);
+    assert.equal((await site.requests('media')).length, asked);
+
+    await page.click('Resume all');
+    await page.sees('2 saved');
+    await scene.holds(videos);
+    const ranges = (await site.requests('media')).slice(asked).map(({ range }) => range);
+    assert.deepEqual(
+      ranges.map((range) => range.split('-')[0]),
+      Array(2).fill(`bytes=${MEDIA_SIZE / 2}`),
+    );
+  },
+);
+
+scenario('a failure says why, and can be retried', {}, async (scene) => {
+  const { site, desktop } = scene;
+  const [good, paid, broken] = await site.videos();
+  await site.edit(paid, { paid: true });
+  await site.edit(broken, { fault: 'media_html' });
+  const page = await scene.browse();
+  await scene.download([good, paid, broken]);
+  await page.sees('1 saved · 1 paid · 1 failed');
+  await page.click('Show only the failed');
+  await page.sees(/paid or protected video.*something other than a video/s);
+  assert.equal((await page.texts('.job')).length, 2);
+  const [told] = await desktop.notified(1);
+  assert.equal(told.summary, 'Download finished, with failures');
+  assert.match(told.body, /1 saved, 0 skipped, 2 failed/);
+
+  await site.edit(broken, { fault: null });
+  await page.click('Retry the failed');
+  await page.sees('2 saved · 1 paid');
+  await scene.holds([good, broken]);
+});
+
+scenario(
+  'jobs can be moved to the front, cancelled, played and shown',
+  { site: { throttle: 0 }, settings: { jobs: 1 } },
+  async (scene) => {
+    const { site, desktop } = scene;
+    const videos = (await site.videos()).slice(0, 6);
+    const job = (index) => `[role=group][aria-label="${videos[index].title}"]`;
+    const page = await scene.browse();
+    await scene.download(videos);
+    await page.click('Move to the front', job(5));
+    await page.click('Cancel', job(4));
+    await page.sees('Cancelled', '.job');
+    await site.behave({ throttle: null });
+    await page.sees('5 saved · 1 cancelled');
+    const fetched = (await site.requests('media')).map(({ video }) => video);
+    assert(fetched.indexOf(videos[5].id) < fetched.indexOf(videos[3].id));
+    await scene.holds(videos.toSpliced(4, 1));
+
+    const name = (await scene.files()).find((file) => file.includes(videos[0].id));
+    const file = join(scene.output, name);
+    await page.click('Play', job(0));
+    await until(async () => (await desktop.opened()).length);
+    await page.click('Show in folder', job(0));
+    await eventually(async () => assert.deepEqual(await desktop.opened(), [file, dirname(file)]));
+
+    await page.click('Clear finished');
+    await page.sees('Nothing is downloading');
+  },
+);
+
+scenario('markup in a name or title stays text everywhere', {}, async (scene) => {
+  const { site, desktop } = scene;
+  const markup = '<img src=x><b>粗</b> &amp; {count}';
+  const author = await site.addAuthor(markup, 1);
+  const [video] = await site.videos(author);
+  await site.edit(video, { title: `<u>线</u> {title} =1+1` });
+  const page = await scene.launch([author.link]);
+  const showsAsText = async () => {
+    await page.sees('<u>线</u> {title} =1+1');
+    await page.sees('<img src=x><b>粗</b> &');
+    await page.lacks('b, u, img[src=x]');
+  };
+  await showsAsText();
+  await scene.download([{ title: '线' }]);
+  await page.sees('1 saved');
+  await showsAsText();
+  await page.go('Library');
+  await showsAsText();
+  const [{ body }] = await desktop.notified(1);
+  assert.match(body, /^&lt;img src=x&gt;&lt;b&gt;粗&lt;\/b&gt; &amp;.* \{count\}\n/);
+});
