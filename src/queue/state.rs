@@ -43,6 +43,8 @@ pub(super) struct State {
     /// By job. A job stays here until its run has wound down, whatever its state has become.
     pub running: HashMap<u64, Running>,
     pub holds: BTreeMap<Scope, Hold>,
+    /// What keeps this machine's worker from getting jobs.
+    pub outage: Option<Error>,
     pub waiting: Waiting,
     /// Below every job's rank.
     pub front_rank: i64,
@@ -107,6 +109,7 @@ impl State {
             batches: BTreeMap::new(),
             running: HashMap::new(),
             holds: BTreeMap::new(),
+            outage: None,
             waiting,
             front_rank: 0,
             unreported: Changes::default(),

@@ -38,6 +38,12 @@ impl Queue {
         self.status_of(&self.state.lock())
     }
 
+    /// Shows in the status why a worker gets no jobs, or with `None` that it does again.
+    pub fn show_outage(&self, cause: Option<Error>) {
+        self.state.lock().outage = cause;
+        self.changed.notify_one();
+    }
+
     pub(super) fn batch_view(&self, state: &State, batch: &LiveBatch) -> BatchView {
         let (record, batch_state) = (&batch.record, state.state_of(batch));
         let account = batch.account();
@@ -149,7 +155,8 @@ impl Queue {
 
         let mut holds = pacer.rests();
         let feeders = state.batches.values().filter_map(LiveBatch::feeder_hold);
-        for cause in state.holds.values().map(|hold| &hold.cause).chain(feeders) {
+        let causes = state.holds.values().map(|hold| &hold.cause);
+        for cause in causes.chain(feeders).chain(&state.outage) {
             let is_the_pacers = match cause {
                 Error::Resting { site, .. } => pacer.outlook().borrow().contains_key(site),
                 _ => false,

@@ -14,7 +14,7 @@ use super::{
     server::LOOK_AGAIN,
 };
 use crate::{
-    api::{Action, BatchState, Event, Tally, Target, WorkOptions},
+    api::{Action, BatchState, Tally, Target, WorkOptions},
     context::log_failure,
     model::{Error, Result},
 };
@@ -87,6 +87,7 @@ impl Worker {
         while let Some(ended) = self.claims.join_next().await {
             worked = worked.and(self.note(ended));
         }
+        self.shift.workers.queue.show_outage(None);
         worked.map(|()| self.tally)
     }
 
@@ -154,10 +155,7 @@ impl Worker {
                 log_failure(board.0.join_pace().await);
             }
         }
-        let Workers { context, queue, .. } = &*self.shift.workers;
-        let mut status = queue.status();
-        status.holds.extend(failure.cloned());
-        context.events.send(Event::Status { status });
+        self.shift.workers.queue.show_outage(failure.cloned());
     }
 
     /// Removes the batches of a run that was killed. What was claimed again keeps its part.

@@ -137,7 +137,8 @@ fn while_redis_is_away_transfers_finish_and_the_site_is_left_alone() {
 
     fleet.redis.restart();
     for worker in workers {
-        worker.finish().exits(0);
+        let worked = worker.finish().exits(0);
+        assert_eq!(worked.err.matches("Waiting:").count(), 1, "{worked:#?}");
     }
     fleet.assert_holds("videos", &videos);
     assert_eq!(fleet.counts(), [0, 0, 10, 0]);
@@ -194,4 +195,18 @@ fn without_redis_commands_say_so_and_ask_no_site() {
     }
     assert_eq!(fleet.site.requests(), []);
     fleet.run_at("laptop", &["library"]).exits(0);
+}
+
+#[test]
+fn a_worker_that_takes_over_its_homes_engine_goes_on_working() {
+    let fleet = Fleet::new();
+    let videos = fleet.post(3);
+    let owner = fleet.stalled_worker("box", 2, &["--lease", "1h"]);
+    let guest = fleet.worker("box", &["--jobs", "3"]);
+    guest.wait_until_it_says("is ignored");
+    drop(owner);
+    fleet.let_transfers_run();
+    guest.finish().exits(0);
+    fleet.assert_holds("videos", &videos);
+    assert_eq!(fleet.counts(), [0, 0, 3, 0]);
 }

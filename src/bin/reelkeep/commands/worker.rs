@@ -55,6 +55,9 @@ impl Worker {
         options.until_empty = self.until_empty;
         options.lease = self.lease.map(|lease| lease.as_secs_f64());
 
+        if !self.until_empty {
+            print::tell("Taking jobs from the shared queue. Ctrl-C hands them back.");
+        }
         let mut outcomes = Outcomes::new(self.json);
         let engine = session.engine.clone();
         let mut work = std::pin::pin!(engine.call::<Tally>(Request::Work { options }));
