@@ -132,7 +132,7 @@ impl<'a> Attempt<'a> {
             sink,
             throttle: &self.transfers.throttle,
             meter: self.download.meter,
-            winding_down: CancellationToken::new(),
+            signals: Default::default(),
         };
         let fetching = async {
             let _over = over.drop_guard_ref();

@@ -1,6 +1,9 @@
 //! The connections of one round.
 
-use std::time::{Duration, Instant};
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use futures_util::future::{try_join, try_join_all};
 use parking_lot::Mutex;
@@ -19,6 +22,8 @@ use super::{
 /// After a reply that brought less than this, a lane takes a breath before it asks again.
 const MEAGRE_REPLY: u64 = 32 << 10;
 const BREATH: Duration = Duration::from_millis(200);
+/// How often the lane that stands by looks for one that needs help.
+const LOOK_AROUND: Duration = Duration::from_millis(100);
 
 pub(super) struct Lanes<'a> {
     pub route: Route,
@@ -27,8 +32,18 @@ pub(super) struct Lanes<'a> {
     pub sink: Sink,
     pub throttle: &'a Throttle,
     pub meter: &'a Meter,
+    pub signals: Signals,
+}
+
+/// What lanes tell each other.
+#[derive(Default)]
+pub(super) struct Signals {
     /// Cancelled when the first lane ends: one that has no seat by then is not needed.
-    pub winding_down: CancellationToken,
+    winding_down: CancellationToken,
+    /// Cancelled when every byte has come, for lanes that still wait for ones they have lost.
+    fulfilled: CancellationToken,
+    /// Held by the one idle lane that stays, in case another turns slow or silent.
+    standing_by: tokio::sync::Mutex<()>,
 }
 
 impl Lanes<'_> {
@@ -40,7 +55,7 @@ impl Lanes<'_> {
         let first = lanes.lane(0, seat, Some(opening));
         let others = (1..count).map(|lane| async move {
             let seat = lanes.route.host.seat();
-            match lanes.winding_down.run_until_cancelled(seat).await {
+            match lanes.signals.winding_down.run_until_cancelled(seat).await {
                 Some(seat) => lanes.lane(lane, seat, None).await,
                 None => Ok(()),
             }
@@ -55,11 +70,14 @@ impl Lanes<'_> {
         _seat: Seat,
         mut opening: Option<Reply>,
     ) -> Result<(), Fault> {
-        let _ending = self.winding_down.drop_guard_ref();
+        let _ending = self.signals.winding_down.drop_guard_ref();
         loop {
-            let Some(range) = self.plan.lock().claim(lane, Instant::now()) else {
+            let Some(range) = self.claim(lane).await else {
                 return Ok(());
             };
+            // Other idle lanes take their shares first, so that these are even, and are asked for
+            // exactly: a reply that is broken off costs its connection.
+            tokio::task::yield_now().await;
             let reply = match opening.take() {
                 Some(reply) => Ok(reply),
                 None => self.ask(lane).await,
@@ -82,11 +100,35 @@ impl Lanes<'_> {
         }
     }
 
+    /// The lane's next bytes, or nothing once it is of no more use.
+    async fn claim(&self, lane: usize) -> Option<Range<u64>> {
+        let Signals {
+            fulfilled,
+            standing_by,
+            ..
+        } = &self.signals;
+        let mut post = None;
+        loop {
+            if let Some(range) = self.plan.lock().claim(lane, Instant::now()) {
+                return Some(range);
+            }
+            if self.plan.lock().is_fulfilled() {
+                fulfilled.cancel();
+                return None;
+            }
+            if post.is_none() {
+                post = Some(standing_by.try_lock().ok()?);
+            }
+            let pause = tokio::time::sleep(LOOK_AROUND);
+            fulfilled.run_until_cancelled(pause).await?;
+        }
+    }
+
     async fn ask(&self, lane: usize) -> Result<Reply, Fault> {
-        // Other idle lanes take their share first: a reply that is broken off costs a connection.
-        tokio::task::yield_now().await;
-        let range = self.plan.lock().claim_of(lane);
-        match self.route.ask(range).await {
+        let Some(range) = self.plan.lock().claim_of(lane) else {
+            return Err(self.route.broken());
+        };
+        match self.while_needed(self.route.ask(Some(range))).await {
             Ok(reply) if !self.edition.matches(&reply.edition) => Err(Fault::Misfit),
             // Whether a refusal is final shows when the next round opens with it alone.
             Err(Fault::Final(error)) => Err(Fault::Passing(error)),
@@ -96,14 +138,14 @@ impl Lanes<'_> {
 
     /// Sends the reply's bytes from `start` on to the disk, for as long as they are this lane's.
     async fn pour(&self, lane: usize, start: u64, mut reply: Reply) -> Result<(), Fault> {
-        while reply.read_ahead(&self.route).await? {
+        while self.while_needed(reply.read_ahead(&self.route)).await? {
             let admitted = self.throttle.admit(reply.ahead.len()).await as u64;
             let offset = reply.rest.start;
             if offset < start {
                 reply.take(admitted.min(start - offset) as usize);
                 continue;
             }
-            let (taken, more) = self.plan.lock().advance(lane, admitted);
+            let (taken, more) = self.plan.lock().advance(lane, admitted, Instant::now());
             self.sink.write(offset, reply.take(taken as usize)).await?;
             self.meter.add(taken);
             // A reply that is used up is read to its end, which frees its connection for reuse.
@@ -112,5 +154,14 @@ impl Lanes<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Only waits for the network are broken off: bytes that are counted must reach the disk.
+    async fn while_needed<T>(
+        &self,
+        wait: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
+        let outcome = self.signals.fulfilled.run_until_cancelled(wait).await;
+        outcome.unwrap_or_else(|| Err(self.route.broken()))
     }
 }

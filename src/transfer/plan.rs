@@ -11,6 +11,8 @@ const SMALL_REMAINDER: u64 = 128 << 10;
 const SLOW_SECONDS: f64 = 2.0;
 /// A lane's speed is not judged before it has run this long.
 const WARM_UP_SECONDS: f64 = 0.25;
+/// A lane that has been silent this long loses even a remainder too small to halve.
+const SILENT_SECONDS: f64 = 2.0;
 
 pub(super) struct Plan {
     gaps: Spans,
@@ -23,6 +25,8 @@ struct Claim {
     rest: Range<u64>,
     fetched: u64,
     since: Instant,
+    /// When its last bytes came.
+    heard: Instant,
 }
 
 impl Claim {
@@ -50,23 +54,29 @@ impl Plan {
         }
     }
 
-    /// Gives an idle lane the first gap, or else the far half of the slowest remainder.
+    /// Gives an idle lane the first gap, or else the far half of the slowest remainder, or else
+    /// all that a silent lane has left.
     pub fn claim(&mut self, lane: usize, now: Instant) -> Option<Range<u64>> {
         let rest = match self.gaps.first() {
             Some(gap) => self.gaps.take_at(gap.start)?,
-            None => self.halve_slowest(now)?,
+            None => self.halve_slowest(now).or_else(|| self.relieve(now))?,
         };
         self.claims[lane] = Some(Claim {
             rest: rest.clone(),
             fetched: 0,
             since: now,
+            heard: now,
         });
         Some(rest)
     }
 
-    /// What the lane has still to fetch.
+    /// What the lane has still to fetch, if anything.
     pub fn claim_of(&self, lane: usize) -> Option<Range<u64>> {
-        Some(self.claims[lane].as_ref()?.rest.clone())
+        Some(self.claims[lane].as_ref()?.rest.clone()).filter(|rest| !rest.is_empty())
+    }
+
+    pub fn is_fulfilled(&self) -> bool {
+        self.gaps.first().is_none() && self.claims.iter().flatten().all(|c| c.rest.is_empty())
     }
 
     fn halve_slowest(&mut self, now: Instant) -> Option<Range<u64>> {
@@ -86,9 +96,18 @@ impl Plan {
         Some(far_half)
     }
 
+    fn relieve(&mut self, now: Instant) -> Option<Range<u64>> {
+        let silent = self.claims.iter_mut().flatten().find(|claim| {
+            !claim.rest.is_empty() && (now - claim.heard).as_secs_f64() >= SILENT_SECONDS
+        })?;
+        let rest = silent.rest.clone();
+        silent.rest.end = rest.start;
+        Some(rest)
+    }
+
     /// Counts up to `offered` next bytes as the lane's, and says how many and whether it has more
     /// to fetch. A lane runs on into a gap that another has left behind.
-    pub fn advance(&mut self, lane: usize, offered: u64) -> (u64, bool) {
+    pub fn advance(&mut self, lane: usize, offered: u64, now: Instant) -> (u64, bool) {
         let Some(claim) = &mut self.claims[lane] else {
             return (0, false);
         };
@@ -98,6 +117,7 @@ impl Plan {
         let taken = offered.min(claim.remainder());
         claim.rest.start += taken;
         claim.fetched += taken;
+        claim.heard = now;
         (taken, !claim.rest.is_empty())
     }
 
@@ -126,7 +146,7 @@ mod tests {
         let mut plan = Plan::new(Spans::from(vec![(0, 40 << 20), (50 << 20, 60 << 20)]), 3);
         for (lane, fetched) in [(0, 10 << 20), (1, 2 << 20)] {
             plan.claim(lane, start);
-            plan.advance(lane, fetched);
+            plan.advance(lane, fetched, start);
         }
         let later = start + Duration::from_secs(1);
         assert_eq!(plan.claim(2, later), Some(56 << 20..60 << 20));
@@ -153,8 +173,8 @@ mod tests {
             let mut now = Instant::now();
             for (lane, offered, fails, pause) in steps {
                 now += Duration::from_millis(pause);
-                if let Some(claim) = plan.claim_of(lane) {
-                    let (taken, more) = plan.advance(lane, offered);
+                if let Some(Claim { rest: claim, .. }) = plan.claims[lane].clone() {
+                    let (taken, more) = plan.advance(lane, offered, now);
                     let before = held.bytes();
                     held.insert(claim.start..claim.start + taken);
                     prop_assert_eq!(held.bytes(), before + taken, "a byte was fetched twice");
@@ -167,11 +187,11 @@ mod tests {
                 let mut planned = plan.gaps.clone();
                 let mut bytes = planned.bytes();
                 for claim in (0..LANES).filter_map(|lane| plan.claim_of(lane)) {
-                    prop_assert!(!claim.is_empty());
                     bytes += claim.end - claim.start;
                     planned.insert(claim);
                 }
                 prop_assert_eq!(bytes, planned.bytes(), "a byte is planned twice");
+                prop_assert_eq!(plan.is_fulfilled(), held.bytes() == size);
                 prop_assert_eq!(planned, held.gaps(size));
             }
         }

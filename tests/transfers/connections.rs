@@ -35,15 +35,15 @@ async fn a_large_file_is_split_over_as_many_connections_as_are_set() {
 }
 
 #[tokio::test]
-async fn further_connections_ask_for_ranges_that_do_not_overlap() {
+async fn further_connections_ask_for_even_shares_that_do_not_overlap() {
     let (rig, film) = (Rig::new().await, Film::new(1, LARGE));
     let (server, _gate) = gated(&rig, &film);
     rig.order(&server.link("film"), |_| ()).await;
     server.has_had(4).await;
     let mut ranges: Vec<_> = server.requests().iter().flat_map(|it| it.range()).collect();
     ranges.sort_by_key(|range| range.start);
-    let ends = [ranges[1].end, ranges[2].end, ranges[3].end];
-    assert_eq!(ends, [ranges[2].start, ranges[3].start, LARGE]);
+    let quarter = |number| number * LARGE / 4..(number + 1) * LARGE / 4;
+    assert_eq!(ranges[1..], [1, 2, 3].map(quarter));
 }
 
 #[tokio::test]
@@ -63,10 +63,9 @@ async fn a_host_gets_at_most_eight_connections_and_keeps_no_other_waiting() {
 #[tokio::test]
 async fn a_connection_that_is_done_takes_over_half_of_the_slowest_remainder() {
     let rig = Rig::with(&[("connections", "2")]).await;
-    let (film, gate) = (Film::new(1, 2 * LARGE), Gate::default());
-    let its_gate = gate.clone();
-    let script = film.served(move |answer, request| match request.number {
-        0 => answer.paused_at(1, &its_gate),
+    let film = Film::new(1, 2 * LARGE);
+    let script = film.served(|answer, request| match request.number {
+        0 => answer.paused_at(1, &Gate::default()),
         _ => answer,
     });
     let server = Server::start(&rig.clock, script);
@@ -74,7 +73,7 @@ async fn a_connection_that_is_done_takes_over_half_of_the_slowest_remainder() {
     server.has_had(4).await;
     let rounded = server.starts().into_iter().map(|start| start / 10 * 10);
     assert!(rounded.take(4).eq([0, LARGE, LARGE / 2, LARGE / 4]));
-    gate.open();
+    // The clock stands still, so the silent connection is relieved and never timed out.
     rig.ended(batch).await;
     assert_saved(&rig, &film).await;
 }

@@ -15,10 +15,7 @@ fn kill_at_random_instants(seed: u64, template: &str) {
     let (shell, mut rng) = (Shell::new(), fastrand::Rng::with_seed(seed));
     let author = shell.site.add_author("作者", VIDEOS, 0);
     let videos = author.videos();
-    shell.site.set(|site| {
-        site.media_size = 4_300_000;
-        site.throttle = Some(4_000_000);
-    });
+    shell.site.set(|site| site.media_size = 4_300_000);
     for (number, video) in videos.iter().enumerate() {
         shell.site.edit(&video.id, |video| {
             video.title = format!("第{}课", number % 4);
@@ -43,6 +40,11 @@ fn kill_at_random_instants(seed: u64, template: &str) {
     let mut command = &["get", &link, "--template", template][..];
     let mut kills = 0;
     while finished() < VIDEOS - 3 && kills < 40 {
+        // A slow run is killed among checkpoints, and a fast one among renames.
+        let is_slow = rng.u8(..4) == 0;
+        shell
+            .site
+            .set(|site| site.throttle = is_slow.then_some(500_000));
         let (before, mut process) = (shell.site.count(Kind::Media), shell.spawn(command));
         // One kill in five comes while the program is still starting.
         if kills == 0 || rng.u8(..5) > 0 {
@@ -50,12 +52,12 @@ fn kill_at_random_instants(seed: u64, template: &str) {
                 shell.site.count(Kind::Media) > before || process.has_ended()
             });
         }
-        let longest = if rng.u8(..6) == 0 { 900_000 } else { 60_000 };
+        let longest = if is_slow { 1_500_000 } else { 80_000 };
         thread::sleep(Duration::from_micros(rng.u64(..longest)));
         drop(process);
         (command, kills) = (&["resume"], kills + 1);
     }
-    println!("seed {seed}: {kills} kills");
+    println!("seed {seed}: {} files in {kills} kills", finished());
 
     let last = shell.ok(&["resume"]);
     assert!(!last.err.contains("damaged"), "{last:?}");
