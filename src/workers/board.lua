@@ -94,8 +94,9 @@ function operations.add(again, ...)
 end
 
 -- Claims up to `count` entries that are not for one of the sites that follow. Gives them, and
--- how many entries anyone has yet to finish.
-function operations.take(me, count, max_size, reach, ...)
+-- how many entries anyone has yet to finish. `in_hand` lists ids between spaces: the worker may not
+-- be through with an entry that has lapsed, or that it has only just handed back.
+function operations.take(me, count, max_size, reach, in_hand, ...)
   redis.pcall('XGROUP', 'CREATE', jobs, GROUP, 0, 'MKSTREAM')
   local avoided, taken, seen = {}, {}, 0
   for _, site in ipairs({ ... }) do avoided[site] = true end
@@ -115,7 +116,11 @@ function operations.take(me, count, max_size, reach, ...)
   local function take_over(consumer, silence)
     for _, pending in ipairs(silent(consumer, silence, count - #taken)) do
       local entry = entry_at(pending[1])
-      if entry then consider(entry) else redis.call('XACK', jobs, GROUP, pending[1]) end
+      if not entry then
+        redis.call('XACK', jobs, GROUP, pending[1])
+      elseif not in_hand:find(' ' .. entry.id .. ' ', 1, true) then
+        consider(entry)
+      end
     end
   end
 

@@ -109,6 +109,7 @@ impl Board {
         consumer: &Consumer,
         count: usize,
         reach: Reach,
+        in_hand: &HashSet<String>,
         avoided_sites: &[Vec<u8>],
     ) -> Result<(Vec<Entry>, u64)> {
         type Found = (String, Vec<u8>, Vec<u8>, Vec<u8>);
@@ -119,7 +120,8 @@ impl Board {
         };
         let mut script = self.script("take");
         script.arg((&consumer.name, count, job::MAX_SIZE, reach));
-        script.arg(avoided_sites);
+        let ids: String = in_hand.iter().map(|id| format!(" {id} ")).collect();
+        script.arg(ids).arg(avoided_sites);
         let (found, unfinished): (Vec<Found>, u64) = self.0.invoke(&script).await?;
         let entries = found.into_iter().map(|(id, video, site, job)| Entry {
             id,

@@ -127,17 +127,17 @@ impl Worker {
             false => workers.context.settings().jobs.saturating_sub(busy),
         };
         let sites: Vec<_> = self.shunned.iter().flatten().cloned().collect();
-        let taken = board.take(&self.shift.consumer, room, reach, &sites).await;
+        let taken = board
+            .take(&self.shift.consumer, room, reach, &self.claimed, &sites)
+            .await;
         self.keep_in_touch(&board, taken.as_ref().err()).await;
         let Ok((entries, unfinished)) = taken else {
             return Ok(None);
         };
         for entry in entries {
-            // After a spell of sleep, the lapsed claims that it finds may be its own.
-            if self.claimed.insert(entry.id.clone()) {
-                let claim = Claim::begin(self.shift.clone(), board.clone(), entry).await;
-                self.claims.spawn(claim.see_through());
-            }
+            self.claimed.insert(entry.id.clone());
+            let claim = Claim::begin(self.shift.clone(), board.clone(), entry).await;
+            self.claims.spawn(claim.see_through());
         }
         Ok(Some(unfinished))
     }

@@ -210,3 +210,20 @@ fn a_worker_that_takes_over_its_homes_engine_goes_on_working() {
     fleet.assert_holds("videos", &videos);
     assert_eq!(fleet.counts(), [0, 0, 3, 0]);
 }
+
+#[test]
+fn a_worker_whose_own_claim_lapsed_keeps_the_job_if_nobody_took_it() {
+    let fleet = Fleet::new();
+    let videos = fleet.post(1);
+    fleet.site.set(|site| site.stall_after = Some(10_000));
+    let sleeper = fleet.worker("sleeper", &["--lease", "1", "--json"]);
+    until("it has begun", || fleet.count_at("sleeper", "part") == 1);
+    sleeper.signal("STOP");
+    fleet.until_counts_are([1, 0, 0, 0]);
+    let_pass(4);
+    sleeper.signal("CONT");
+    fleet.until_counts_are([0, 1, 0, 0]);
+    fleet.let_transfers_run();
+    assert_eq!(sleeper.finish().exits(0).column("state"), ["saved"]);
+    fleet.assert_holds("videos", &videos);
+}
