@@ -61,6 +61,7 @@ need_wine() {
   say "Setting up Wine in $WINEPREFIX"
   mkdir -p "$WINEPREFIX"
   wine winecfg -v win10
+  wineserver --wait
   [[ -e $system/bcryptprimitives.dll ]] ||
     x86_64-w64-mingw32-gcc -shared -o "$system/bcryptprimitives.dll" packaging/windows/bcryptprimitives.c
 }
