@@ -4,12 +4,17 @@ use std::{
     fs::{self, File},
     io,
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use jiff::Timestamp;
 
 use super::{folder::sync_name, neighbours};
 use crate::model::{Error, Result};
+
+/// How long a virus scanner or an indexer is given to let go of a new file.
+const SCAN_TIME: Duration = Duration::from_secs(5);
 
 /// How [`publish`] came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,10 +34,12 @@ pub(crate) fn publish(part: &Path, file: &Path, modified: Option<Timestamp>) -> 
             .open(part)
             .and_then(|part| part.set_modified(time.into()));
     }
-    let renamed = rename_exclusively(part, file).or_else(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => Err(error),
-        _ => look_then_rename(part, file),
-    });
+    let start = Instant::now();
+    let mut renamed = rename(part, file);
+    while renamed.as_ref().is_err_and(is_held_open) && start.elapsed() < SCAN_TIME {
+        thread::sleep(Duration::from_millis(100));
+        renamed = rename(part, file);
+    }
     match renamed {
         Ok(()) => {
             sync_name(file);
@@ -45,6 +52,19 @@ pub(crate) fn publish(part: &Path, file: &Path, modified: Option<Timestamp>) -> 
         }),
         Err(error) => Err(Error::file(file, &error)),
     }
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    rename_exclusively(from, to).or_else(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => Err(error),
+        _ => look_then_rename(from, to),
+    })
+}
+
+/// Windows will not rename a file that another program has open.
+fn is_held_open(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION)
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]

@@ -13,7 +13,7 @@ use reelkeep::{
 use reelkeep_site::{Author, Kind, RouteFault};
 use serde_json::{Value, json};
 
-use super::{HOUR, copy_folder, follow, import, lived_in, precious, queue_paused, stop};
+use super::{HOUR, copy_folder, follow, import, lived_in, queue_paused, stop};
 use crate::support::{Rig, eventually, files_in};
 
 /// What a data folder holds of the store.
@@ -146,7 +146,7 @@ async fn a_store_of_every_format_so_far_opens_whole() {
 async fn a_backup_of_every_format_so_far_restores() {
     for (mut rig, _) in old_homes().await {
         rig.start().await.unwrap();
-        let before = precious(&rig).await;
+        let before = super::precious(&rig).await;
         rig.stop().await;
         let (old, bare) = (
             rig.folder.path().join("old"),
@@ -155,7 +155,7 @@ async fn a_backup_of_every_format_so_far_restores() {
         copy_folder(&old.join("backups"), &bare.join("backups"));
         rig.options = rig.options.clone().home(bare);
         rig.start().await.unwrap();
-        assert_eq!(precious(&rig).await, before);
+        assert_eq!(super::precious(&rig).await, before);
     }
 }
 

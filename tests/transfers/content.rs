@@ -96,6 +96,7 @@ fn encoded(options: &str) -> Vec<u8> {
 }
 
 #[tokio::test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine has no ffmpeg")]
 async fn every_container_passes_whole_and_fails_cut_short() {
     for options in [
         "-c mpeg4 -f mp4",
@@ -118,6 +119,7 @@ async fn every_container_passes_whole_and_fails_cut_short() {
 }
 
 #[tokio::test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine has no ffmpeg")]
 async fn an_mp4_that_ends_before_its_index_fails() {
     let whole = encoded("-c mpeg4 -f mp4");
     let index = whole.windows(4).rposition(|kind| kind == b"moov").unwrap() - 4;

@@ -1,5 +1,6 @@
 //! Disks that fill up and folders that vanish.
 
+#[cfg(unix)]
 use std::fs;
 
 use super::{server::Framing, *};

@@ -15,6 +15,8 @@ mod server;
 mod speed;
 #[cfg(target_os = "linux")]
 mod system_calls;
+#[cfg(windows)]
+mod windows;
 
 use std::time::Duration;
 
