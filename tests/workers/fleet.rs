@@ -1,7 +1,7 @@
 //! Machines that share a Redis and the stand-in site. Each has a name, a home and a folder.
 
 use std::{
-    collections::HashMap, ops::Deref, path::PathBuf, process::Command, thread, time::Duration,
+    collections::HashMap, fs, ops::Deref, path::PathBuf, process::Command, thread, time::Duration,
 };
 
 use reelkeep_site::{Kind, Video};
@@ -133,6 +133,15 @@ impl Fleet {
         let files = self.files(&format!("videos/{machine}"));
         let has_it = |file: &&PathBuf| file.extension().is_some_and(|it| it == extension);
         files.iter().filter(has_it).count()
+    }
+
+    /// Waits until a machine's database has written `text` out, so that a kill does not lose it.
+    pub fn until_stored(&self, machine: &str, text: &str) {
+        until(&format!("{text} is stored"), || {
+            let files = self.files(&format!("homes/{machine}/store"));
+            let mut contents = files.iter().flat_map(fs::read);
+            contents.any(|content| String::from_utf8_lossy(&content).contains(text))
+        });
     }
 
     /// How often the site was asked for a video's link.

@@ -1,11 +1,9 @@
 //! Workers and Redis that die, stop and come back.
 
-use std::fs;
-
 use reelkeep_site::Kind;
 
 use super::fleet::{Fleet, let_pass};
-use crate::support::shell::{ids, until};
+use crate::support::shell::{ids, name_of, until};
 
 #[test]
 fn a_killed_workers_jobs_are_finished_by_the_other_two() {
@@ -13,6 +11,9 @@ fn a_killed_workers_jobs_are_finished_by_the_other_two() {
     let videos = fleet.post(12);
     let [killed, one, two] =
         ["killed", "one", "two"].map(|name| fleet.stalled_worker(name, 2, &["--lease", "4"]));
+    for part in fleet.files("videos/killed") {
+        fleet.until_stored("killed", name_of(&part).trim_end_matches(".part"));
+    }
     drop(killed);
     fleet.let_transfers_run();
     one.finish().exits(0);
@@ -35,13 +36,7 @@ fn a_killed_worker_that_is_restarted_goes_on_from_its_part_at_once() {
     fleet.site.set(|site| site.media_size = 600_000);
     let videos = fleet.post(1);
     let killed = fleet.worker("box", &["--lease", "1h", "--speed-limit", "10KiB"]);
-    until("its progress is stored", || {
-        let queue = fleet.files("homes/box/store");
-        let holds_it = |file| {
-            fs::read(file).is_ok_and(|it| String::from_utf8_lossy(&it).contains("\"checkpoint\":{"))
-        };
-        queue.iter().any(holds_it)
-    });
+    fleet.until_stored("box", r#""checkpoint":{"#);
     drop(killed);
     fleet.site.clear_requests();
     fleet.worker("box", &[]).finish().exits(0);
