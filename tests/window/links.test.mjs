@@ -17,6 +17,8 @@ scenario('each kind of link opens, or says why not', {}, async (scene) => {
   await site.behave({ routes: { list: 'changed', older_list: 'changed', author_page: 'changed' } });
   await scene.paste(site.author.link);
   await page.sees('Haokan has changed');
+  await page.click('Find the cause');
+  await page.sees('Haokan has changed', '[data-verdict=broken]');
   await site.behave({ routes: {} });
 
   await scene.paste(video.link);

@@ -4,6 +4,7 @@
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
 
   import { isTyping, shortcut } from '../frame/keys';
+  import { showDoctor } from '../frame/place.svelte';
   import Banner from '../parts/Banner.svelte';
   import Empty from '../parts/Empty.svelte';
   import { Selection } from '../parts/selection';
@@ -35,7 +36,11 @@
 <AuthorHead {picker} />
 {#if picker.view.state.kind === 'failed'}
   <div class="trouble">
-    <Banner icon={TriangleAlert} text={say().error(picker.view.state.error)} />
+    <Banner icon={TriangleAlert} text={say().error(picker.view.state.error)}>
+      <button class="button" onclick={() => showDoctor(picker.view.author.url)}>
+        {t('doctor.why')}
+      </button>
+    </Banner>
   </div>
 {/if}
 

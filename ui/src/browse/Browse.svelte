@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { showDoctor } from '../frame/place.svelte';
   import Empty from '../parts/Empty.svelte';
   import { say, t } from '../text';
   import Author from './Author.svelte';
@@ -21,6 +22,7 @@
   <Empty alone icon="failed" title={t('open.failed')} detail={say().error(page.error)}>
     <button class="button" onclick={() => browser.back()}>{t('action.back')}</button>
     {#if link}
+      <button class="button" onclick={() => showDoctor(link)}>{t('doctor.why')}</button>
       <button class="button primary" onclick={() => browser.open(link)}>{t('action.retry')}</button>
     {/if}
   </Empty>

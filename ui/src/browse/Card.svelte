@@ -1,6 +1,4 @@
 <script lang="ts">
-  import Play from '@lucide/svelte/icons/play';
-
   import type { Row } from '../generated/engine';
   import Cover from '../parts/Cover.svelte';
   import { dotted, say, t } from '../text';
@@ -23,7 +21,7 @@
   <p class="note facts">
     <span class="grow">{published}</span>
     {#if plays !== null}
-      <Play size={11} role="img" aria-label={t('column.plays')} />{say().roughly(plays)}
+      <span class="play" role="img" aria-label={t('column.plays')}></span>{say().roughly(plays)}
     {/if}
   </p>
 </div>
@@ -62,6 +60,15 @@
     gap: 3px;
     grid-area: 3 / 1;
     margin: 0 2px;
+  }
+
+  /* Drawn here, because an icon component in every card slows each filter and sort. */
+  .play {
+    width: 7px;
+    height: 8px;
+    margin-right: 1px;
+    background: var(--strong-edge);
+    clip-path: polygon(0 0, 100% 50%, 0 100%);
   }
 
   .tick {

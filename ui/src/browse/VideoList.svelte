@@ -130,7 +130,7 @@
       >
         {#snippet children(start)}
           <div class={['line', { first: start === 0 }]} style:--columns={columns}>
-            {#each picker.shown.slice(start, start + columns) as row, column (row.video.key)}
+            {#each picker.shown.slice(start, start + columns) as row, column (column)}
               {const index = $derived(start + column)}
               {const { key, title } = $derived(row.video)}
               <div

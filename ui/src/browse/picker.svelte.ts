@@ -5,6 +5,9 @@ import { merged, remarked, renewed } from './changes';
 import { ANYTHING, matching, sorted, type Criteria } from './rows';
 import { Titles } from './titles';
 
+const among = (rows: Row[], { keys }: Selection) =>
+  keys.size ? rows.filter((row) => keys.has(row.video.key)) : [];
+
 /** One author's videos, and what the person has narrowed them to and picked. */
 export class Picker {
   view: ListingView;
@@ -20,10 +23,8 @@ export class Picker {
   readonly shown = $derived(matching(this.#sorted, this.criteria));
   readonly shownKeys = $derived(this.shown.map((row) => row.video.key));
   /** In the order shown, with those that the filters now hide. */
-  readonly picked = $derived(this.#sorted.filter((row) => this.selection.has(row.video.key)));
-  readonly pickedAndShown = $derived(
-    this.shownKeys.filter((key) => this.selection.has(key)).length,
-  );
+  readonly picked = $derived(among(this.#sorted, this.selection));
+  readonly pickedAndShown = $derived(among(this.shown, this.selection).length);
 
   constructor({ view, rows }: Listing) {
     this.view = $state.raw(view);

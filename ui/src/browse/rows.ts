@@ -1,6 +1,6 @@
 // Filtering and sorting, done here so that they answer at once. They agree with the engine's.
 
-import type { Filter, Row, Sort } from '../generated/engine';
+import type { Filter, Row, Sort, Video } from '../generated/engine';
 
 export const KINDS = ['all', 'ordinary', 'short'] as const;
 export const SORTS = ['newest', 'oldest', 'title', 'plays', 'length'] as const satisfies Sort[];
@@ -44,6 +44,15 @@ export function sorted(rows: readonly Row[], sort: Sort): Row[] {
 /** Chinese input methods give full-width letters and digits, which should find the plain ones. */
 const fold = (text: string) => text.normalize('NFKC').toLowerCase();
 
+/** Folding takes most of a search's time, so each title is folded once. */
+const foldedTitles = new WeakMap<Video, string>();
+
+function foldedTitle(video: Video): string {
+  const folded = foldedTitles.get(video) ?? fold(video.title);
+  foldedTitles.set(video, folded);
+  return folded;
+}
+
 /** Bounds are inclusive, and a value that the site does not give passes. */
 function within<T extends string | number>(
   value: T | null,
@@ -63,7 +72,7 @@ export function matching(rows: readonly Row[], criteria: Criteria): Row[] {
       !(onlyMissing && mark === 'downloaded') &&
       within(video.published, since, until) &&
       within(video.duration, min_duration, max_duration) &&
-      (words.length === 0 || hasWords(fold(video.title))),
+      (words.length === 0 || hasWords(foldedTitle(video))),
   );
 }
 

@@ -55,10 +55,16 @@
     void control({ kind: 'batch', id }, 'cancel');
   }
 
-  onMount(() => {
-    const first = live.batches.find((batch) => batch.state.kind !== 'ended') ?? live.batches[0];
-    if (first && place.batch === null) open(first.id);
-    return listen((event) => opened.forEach((jobs) => jobs.apply(event)));
+  onMount(() => listen((event) => opened.forEach((jobs) => jobs.apply(event))));
+
+  // The batch of most interest opens by itself, also when it arrives after the view.
+  const newest = $derived(live.batches[0]?.id);
+  $effect(() => {
+    if (newest === undefined) return;
+    untrack(() => {
+      const busy = live.batches.find((batch) => batch.state.kind !== 'ended');
+      if (place.batch === null && opened.size === 0) open(busy?.id ?? newest);
+    });
   });
 
   $effect(() => {

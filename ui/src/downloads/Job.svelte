@@ -65,12 +65,12 @@
     {:else}
       <p class="note clip figures state"><Icon size={14} />{dotted(t(`job.${kind}`), figures)}</p>
     {/if}
+    {#if isPending && job.size && job.bytes}
+      <div class="meter">
+        <Progress label={title} fraction={job.bytes / job.size} idle={kind !== 'downloading'} />
+      </div>
+    {/if}
   </div>
-  {#if isPending && job.size && job.bytes}
-    <div class="meter">
-      <Progress label={title} fraction={job.bytes / job.size} idle={kind !== 'downloading'} />
-    </div>
-  {/if}
   <div class="row actions" role="group" aria-label={title}>
     {#if isPending}
       {#if kind === 'queued'}
@@ -102,7 +102,7 @@
 <style>
   .job {
     gap: 12px;
-    padding: 6px 11px 6px 36px;
+    padding: 8px 11px 8px 36px;
     border-radius: var(--radius);
   }
 
@@ -113,7 +113,7 @@
   .cover {
     --radius: 6px;
     flex: none;
-    width: 72px;
+    width: 76px;
   }
 
   .state :global(svg) {
@@ -125,8 +125,15 @@
     color: var(--accent);
   }
 
+  .about {
+    position: relative;
+  }
+
+  /* It takes no room, so that rows do not jump as jobs start and end. */
   .meter {
-    width: 18%;
+    --thickness: 3px;
+    position: absolute;
+    inset: calc(100% + 2px) 0 auto;
   }
 
   .actions {

@@ -6,7 +6,14 @@ export const place = $state({
   view: 'browse' as View,
   /** A batch that Downloads is to open and scroll to. */
   batch: null as number | null,
+  /** A link that Settings is to run the doctor on. */
+  patient: null as string | null,
 });
+
+export function showDoctor(link: string): void {
+  place.view = 'settings';
+  place.patient = link;
+}
 
 export function showDownloads(batch: number | null): void {
   place.view = 'downloads';

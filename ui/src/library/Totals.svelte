@@ -58,15 +58,21 @@
     display: flex;
     flex: none;
     flex-direction: column;
-    width: clamp(236px, 24vw, 290px);
+    width: clamp(248px, 24vw, 290px);
     border-left: 1px solid var(--line);
   }
 
   dl {
     display: grid;
-    grid-template-columns: auto auto;
-    gap: 10px 8px;
+    grid-template-columns: 1fr 1fr;
+    gap: 10px 12px;
     padding: 16px;
+  }
+
+  dl div {
+    display: flex;
+    flex-direction: column-reverse;
+    justify-content: flex-end;
   }
 
   dd {

@@ -51,7 +51,7 @@
   }
 
   label:has(:checked) {
-    background: var(--surface);
+    background: var(--thumb);
     box-shadow: 0 1px 2px rgb(0 0 0 / 0.12);
     color: var(--text);
   }

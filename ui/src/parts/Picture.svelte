@@ -26,14 +26,16 @@
 <span aria-hidden="true">
   {#if !url || !fetched.has(url) || failed === url}{@render children?.()}{/if}
   {#if url && failed !== url && (lingered === url || fetched.has(url))}
-    {const shown = $derived(url)}
-    <img
-      src={pictureAddress(shown)}
-      alt=""
-      draggable="false"
-      onload={() => fetched.add(shown)}
-      onerror={() => (failed = shown)}
-    />
+    <!-- Made anew, or the last video's cover would stay until this one has loaded. -->
+    {#key url}
+      <img
+        src={pictureAddress(url)}
+        alt=""
+        draggable="false"
+        onload={() => url && fetched.add(url)}
+        onerror={() => (failed = url ?? undefined)}
+      />
+    {/key}
   {/if}
 </span>
 

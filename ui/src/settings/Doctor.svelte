@@ -4,10 +4,12 @@
   import Info from '@lucide/svelte/icons/info';
   import Loader from '@lucide/svelte/icons/loader';
   import Stethoscope from '@lucide/svelte/icons/stethoscope';
+  import { untrack } from 'svelte';
 
   import { browser } from '../browse/browser.svelte';
   import { live } from '../engine/live.svelte';
   import { ask, choosePath, habits } from '../engine/shell';
+  import { place } from '../frame/place.svelte';
   import { attempt, toaster } from '../frame/toast.svelte';
   import type { Check, Step } from '../generated/engine';
   import { dotted, say, t } from '../text';
@@ -40,6 +42,13 @@
     return dotted(error && say().error(error), shown) || t(`verdict.${verdict}`);
   }
 
+  function examineIfSent(panel: HTMLElement) {
+    if (place.patient === null) return;
+    [link, place.patient] = [place.patient, null];
+    panel.scrollIntoView();
+    void untrack(() => examine(null)).then(() => panel.scrollIntoView());
+  }
+
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
     void examine(null);
@@ -52,7 +61,7 @@
   }
 </script>
 
-<div class="doctor">
+<div class="doctor" {@attach examineIfSent}>
   <p class="note">{t('doctor.lead')}</p>
   <form class="row" {onsubmit}>
     <input
@@ -91,6 +100,7 @@
     display: grid;
     gap: 10px;
     padding: 14px 0;
+    scroll-margin-top: 48px;
   }
 
   li {
