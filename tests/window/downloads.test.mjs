@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 
+import { ENTER } from './support/page.mjs';
 import { scenario } from './support/scene.mjs';
 import { eventually, until } from './support/system.mjs';
 
@@ -88,6 +89,27 @@ scenario(
     await page.sees('Nothing is downloading');
   },
 );
+
+scenario('a full disk is foreseen, holds the queue, and is told once', {}, async (scene) => {
+  const videos = (await scene.site.videos()).slice(0, 2);
+  await scene.command('config', 'set', 'reserve', '900 TB');
+  const page = await scene.browse();
+  await page.click('Select all');
+  await page.sees(/only .* free/);
+  await page.click('Clear the selection');
+  await scene.download(videos);
+  await page.sees(`The disk that holds ${scene.output} is nearly full`, '.banner');
+  await scene.desktop.notified(1);
+
+  await page.go('Settings');
+  await page.type('Space to leave free', `1${ENTER}`);
+  const told = await scene.desktop.notified(2);
+  assert.deepEqual(
+    told.map(({ summary }) => summary),
+    ['The disk is nearly full', 'Download finished'],
+  );
+  await scene.holds(videos);
+});
 
 scenario('markup in a name or title stays text everywhere', {}, async (scene) => {
   const { site, desktop } = scene;

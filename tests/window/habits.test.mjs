@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 import { Panel } from './support/panel.mjs';
 import { scenario, TITLE } from './support/scene.mjs';
-import { eventually, until } from './support/system.mjs';
+import { eventually, program, until } from './support/system.mjs';
 
 const stalled = { site: { throttle: 0 } };
 
@@ -90,6 +90,37 @@ scenario('clicking a notification shows its batch, a command’s too', {}, async
   await page.sees('Downloads', 'h1');
   await page.sees(video.title, '.job');
 });
+
+scenario(
+  'a window opened during a command shows its work, and outlives it',
+  stalled,
+  async (scene) => {
+    const { site, desktop } = scene;
+    const [theirs, mine] = await site.videos();
+    const command = desktop.start(program('reelkeep'), ['get', theirs.link], scene.env);
+    await until(async () => (await site.requests('media')).length);
+    const page = await scene.browse();
+    await page.sees('Downloading, 1 to go', 'footer');
+    await scene.download([mine]);
+    await command.stop('SIGKILL');
+    await site.behave({ throttle: null });
+    await page.sees(/(Finished.*){2}/s);
+    await scene.holds([theirs, mine]);
+  },
+);
+
+scenario(
+  'started with the system, it keeps to the tray until it is launched again',
+  {},
+  async (scene) => {
+    const panel = await Panel.start(scene.desktop);
+    scene.start(['--hidden']);
+    await panel.labels();
+    assert(!(await scene.desktop.window(TITLE)));
+    await scene.start([]).ended;
+    await until(() => scene.desktop.window(TITLE));
+  },
+);
 
 scenario('the window keeps its size', {}, async (scene) => {
   const hasSize = (size) =>

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 
-import { eventually, until } from './system.mjs';
+import { eventually, PATIENCE_MS, until } from './system.mjs';
 
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
 const CONTROLS = 'button, label, input, select';
@@ -22,7 +22,7 @@ export class Page {
     const page = new Page(`http://127.0.0.1:${port}/session`);
     const { sessionId } = await until(() => page.send('', { capabilities: {} }));
     page.address += `/${sessionId}`;
-    await page.send('/timeouts', { script: 120_000 });
+    await page.send('/timeouts', { script: PATIENCE_MS });
     return page;
   }
 
@@ -32,7 +32,12 @@ export class Page {
 
   async send(command, body) {
     const method = body ? 'POST' : 'GET';
-    const reply = await fetch(this.address + command, { method, body: JSON.stringify(body) });
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const reply = await fetch(this.address + command, {
+      method,
+      body: JSON.stringify(body),
+      signal,
+    });
     const { value } = await reply.json();
     if (!reply.ok) throw new Error(`${command}: ${value.error}: ${value.message}`);
     return value;

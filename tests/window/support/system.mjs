@@ -10,7 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = Number(process.env.PATIENCE ?? 60) * 1000;
+export const PATIENCE_MS = Number(process.env.PATIENCE ?? 60) * 1000;
 
 export const ROOT = resolve(import.meta.dirname, '../../..');
 
