@@ -7,7 +7,7 @@ use reqwest::header::{HeaderMap, REFERER, SET_COOKIE};
 use url::Url;
 
 use super::{
-    Judgement, MAX_REDIRECTS, Net, Pace, Site, SiteReply, Turn, pacer::Urgency, redacted,
+    Judgement, MAX_REDIRECTS, Moment, Net, Pace, Site, SiteReply, Turn, pacer::Urgency, redacted,
     request_error, retry_after,
 };
 use crate::{
@@ -38,12 +38,6 @@ struct Exchange<'a> {
     faults: u32,
 }
 
-/// How a request came out, short of an error.
-enum Outcome {
-    Answered(Box<SiteReply>),
-    Refused { check: Option<Url> },
-}
-
 /// Asks `site` for `url` when its turn comes.
 pub(super) async fn exchange(
     net: &Net,
@@ -55,11 +49,15 @@ pub(super) async fn exchange(
     let client = net.clients.site()?;
     loop {
         let turn = net.pacer.turn(&site.name, urgency.clone()).await?;
-        let trial = turn
-            .pace()
-            .known_good
-            .clone()
-            .filter(|known| turn.is_trial() && known != url);
+        let is_trial = turn.is_trial();
+        let known_good = turn.pace().known_good.clone();
+        // The site turns an outdated cookie down just as it does a banned address.
+        if is_trial
+            && turn.pace().has_outlasted_any_ban()
+            && let Some((name, page)) = &site.cookie
+        {
+            net.jar.forget(page, name);
+        }
         let mut exchange = Exchange {
             net,
             site,
@@ -70,7 +68,7 @@ pub(super) async fn exchange(
             wary_requests: 0,
             faults: 0,
         };
-        match trial {
+        match known_good.filter(|known| is_trial && known != url) {
             Some(known_good) => exchange.trial(&known_good).await?,
             None => return exchange.request(url, &headers).await,
         }
@@ -80,48 +78,68 @@ pub(super) async fn exchange(
 impl Exchange<'_> {
     /// Repeats a request that has worked before, so that a refusal can only be the site's.
     async fn trial(&mut self, url: &Url) -> Result<()> {
-        let reply = self.send(url, &HeaderMap::new()).await?;
-        match (self.site.judge)(&reply) {
-            Judgement::Answered => self.turn.answered(None).await,
-            Judgement::NeedsCookie => Err(self.rest(None).await),
-            Judgement::Refused { check } => Err(self.rest(check).await),
+        let needs_cookie = self.turn.pace().known_good_needs_cookie;
+        let cookie_page = self.cookie_page(url).filter(|_| needs_cookie);
+        for url in cookie_page.iter().chain([url]) {
+            let reply = self.send(url, &HeaderMap::new()).await?;
+            let judgement = (self.site.judge)(&reply);
+            if judgement != Judgement::Answered {
+                return Err(self.rest(judgement).await);
+            }
         }
+        self.turn.answered().await
     }
 
     async fn request(&mut self, url: &Url, headers: &HeaderMap) -> Result<SiteReply> {
         let was_trial = self.turn.is_trial();
-        match self.pursue(url, headers, was_trial).await? {
-            Outcome::Answered(reply) => {
-                self.turn
-                    .answered(reply.status.is_success().then_some(url))
-                    .await?;
-                Ok(*reply)
-            }
-            // The site has answered a trial since it last refused this very request.
-            Outcome::Refused { .. }
-                if !was_trial
-                    && self.asked.is_none()
-                    && self.turn.pace().suspect.as_ref() == Some(url) =>
-            {
-                Err(Error::Refused {
-                    site: self.site.name.clone(),
-                })
-            }
-            Outcome::Refused { check } => {
-                self.turn
-                    .change(|pace, _| pace.suspect = Some(url.clone()))
-                    .await?;
-                Err(self.rest(check).await)
-            }
+        let (reply, judgement) = self.pursue(url, headers, was_trial).await?;
+        if judgement != Judgement::Answered {
+            return Err(self.blame(url, judgement, was_trial).await?);
         }
+        let note = |pace: &mut Pace, moment: Moment| {
+            pace.answered(moment.now);
+            if reply.status.is_success() {
+                pace.worked(url, self.site.needs_cookie);
+            }
+        };
+        self.turn.change(note).await?;
+        Ok(reply)
+    }
+
+    /// Puts a refusal down to the request alone, if the site has answered a trial since it last
+    /// refused that very request, and otherwise to the site.
+    async fn blame(&self, url: &Url, refusal: Judgement, was_trial: bool) -> Result<Error> {
+        let pace = self.turn.pace();
+        // A page that loads says nothing about a ban on the requests that need the cookie.
+        let trial_can_tell = refusal != Judgement::NeedsCookie
+            || pace.known_good_needs_cookie
+            || pace.has_outlasted_any_ban();
+        let is_suspect = pace.suspect.as_ref() == Some(url);
+        if trial_can_tell && is_suspect && !was_trial && self.asked.is_none() {
+            return Ok(Error::Refused {
+                site: self.site.name.clone(),
+            });
+        }
+        let note = |pace: &mut Pace, _| {
+            pace.suspect = Some(url.clone());
+            pace.known_good.take_if(|_| !trial_can_tell);
+        };
+        self.turn.change(note).await?;
+        Ok(self.rest(refusal).await)
     }
 
     /// Sends requests until the site answers or has refused for good. A trial gets no second chance.
-    async fn pursue(&mut self, url: &Url, headers: &HeaderMap, is_trial: bool) -> Result<Outcome> {
+    async fn pursue(
+        &mut self,
+        url: &Url,
+        headers: &HeaderMap,
+        is_trial: bool,
+    ) -> Result<(SiteReply, Judgement)> {
         let mut url = url.clone();
         let (mut redirects, mut asked_for_cookie) = (0, false);
         loop {
-            let cookie_page = self.cookie_page(&url).filter(|_| !asked_for_cookie);
+            let wants_cookie = self.site.needs_cookie && !asked_for_cookie;
+            let cookie_page = self.cookie_page(&url).filter(|_| wants_cookie);
             let reply = match &cookie_page {
                 Some(page) => self.send_past_faults(page, &HeaderMap::new()).await?,
                 None => self.send_past_faults(&url, headers).await?,
@@ -131,7 +149,8 @@ impl Exchange<'_> {
             self.wary_requests += u32::from(first_sign);
             let may_go_on = !is_trial && self.wary_requests < MAX_WARY_REQUESTS;
             let is_short_wait = self.asked.is_some_and(|wait| wait <= SHORT_WAIT);
-            match (judgement, &self.site.cookie) {
+            let cookie = self.site.cookie.as_ref().filter(|_| self.site.needs_cookie);
+            match (&judgement, cookie) {
                 (Judgement::Answered, _) if cookie_page.is_some() => {
                     asked_for_cookie = true;
                     let remember = |pace: &mut Pace, _| {
@@ -147,21 +166,20 @@ impl Exchange<'_> {
                             });
                         }
                         Some(next) => (url, redirects) = (next, redirects + 1),
-                        None => return Ok(Outcome::Answered(Box::new(reply))),
+                        None => return Ok((reply, judgement)),
                     }
                 }
                 (Judgement::NeedsCookie, Some((name, _))) if first_sign && may_go_on => {
                     self.net.jar.forget(&url, name);
                     asked_for_cookie = false;
                 }
-                (Judgement::NeedsCookie, _) => return Ok(Outcome::Refused { check: None }),
                 (Judgement::Refused { .. }, _) if may_go_on && is_short_wait => {}
-                (Judgement::Refused { check }, _) => return Ok(Outcome::Refused { check }),
+                _ => return Ok((reply, judgement)),
             }
         }
     }
 
-    /// The page that hands out a cookie which `url` needs and the jar lacks.
+    /// The page that hands out the site's cookie, if a request to `url` would go without it.
     fn cookie_page(&self, url: &Url) -> Option<Url> {
         let (name, page) = self.site.cookie.as_ref()?;
         (!self.net.jar.has(url, name)).then(|| page.clone())
@@ -186,7 +204,11 @@ impl Exchange<'_> {
     }
 
     /// A short `Retry-After` that has not helped says nothing about how long to rest.
-    async fn rest(&self, check: Option<Url>) -> Error {
+    async fn rest(&self, refusal: Judgement) -> Error {
+        let check = match refusal {
+            Judgement::Refused { check } => check,
+            _ => None,
+        };
         self.turn
             .refused(self.asked.filter(|&wait| wait > SHORT_WAIT), check)
             .await

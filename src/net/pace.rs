@@ -16,6 +16,8 @@ use crate::clock::{after, between};
 
 const FIRST_REST: Duration = Duration::from_secs(30 * 60);
 const LONGEST_REST: Duration = Duration::from_secs(6 * 3600);
+/// This many rests in a row last some 20 hours, longer than any ban that is reported.
+const MANY_RESTS: u32 = 6;
 /// After a rest the gap is doubled, and eases back over this long.
 const CAUTION: Duration = Duration::from_secs(6 * 3600);
 
@@ -30,8 +32,10 @@ pub(crate) struct Pace {
     /// How many rests there have been without a calm spell between them.
     rests: u32,
     recovered_at: Option<Timestamp>,
-    /// The last request that was answered: the trial after a rest.
+    /// A request that was answered: the trial after a rest.
     pub known_good: Option<Url>,
+    /// Whether that request needs the site's cookie.
+    pub known_good_needs_cookie: bool,
     /// The request whose refusal began the last rest.
     pub suspect: Option<Url>,
     /// The machines that are waiting for a slot, where several share the pace.
@@ -77,15 +81,26 @@ impl Pace {
         }
     }
 
-    /// Notes that the site answered, `url` if the request is one that can be repeated as a trial.
-    pub fn answered(&mut self, now: Timestamp, url: Option<&Url>) {
+    /// Notes that the site answered, which ends a rest whose deadline has passed.
+    pub fn answered(&mut self, now: Timestamp) {
         if self.resting(now).is_none() && self.rest.take().is_some() {
             self.recovered_at = Some(now);
         }
-        if let Some(url) = url {
-            self.suspect.take_if(|suspect| suspect == url);
+    }
+
+    /// Notes a request that worked. One that needs the cookie makes the better trial, because a
+    /// ban may leave the others alone.
+    pub fn worked(&mut self, url: &Url, needs_cookie: bool) {
+        self.suspect.take_if(|suspect| suspect == url);
+        if needs_cookie || !self.known_good_needs_cookie {
             self.known_good = Some(url.clone());
+            self.known_good_needs_cookie = needs_cookie;
         }
+    }
+
+    /// Whether the refusals have gone on for too long to be a ban.
+    pub fn has_outlasted_any_ban(&self) -> bool {
+        self.rests >= MANY_RESTS
     }
 
     /// Begins a rest, of the length that the site asked for if it did.
@@ -143,7 +158,7 @@ mod tests {
     fn the_gap_doubles_after_a_rest_and_eases_back_to_the_delay() {
         let mut pace = Pace::default();
         pace.refused(minute(0), None, None);
-        pace.answered(minute(30), None);
+        pace.answered(minute(30));
         let gaps = [30, 210, 390, 9000].map(|at| pace.gap(minute(at), DELAY).as_secs_f64());
         assert_eq!(gaps, [6.0, 4.5, 3.0, 3.0]);
     }
@@ -152,10 +167,10 @@ mod tests {
     fn only_a_calm_spell_resets_the_length_of_a_rest() {
         let mut pace = Pace::default();
         pace.refused(minute(0), None, None);
-        pace.answered(minute(30), None);
+        pace.answered(minute(30));
         pace.refused(minute(40), None, None);
         assert_eq!(pace.rest.as_ref().unwrap().until, minute(100));
-        pace.answered(minute(100), None);
+        pace.answered(minute(100));
         pace.refused(minute(500), None, None);
         assert_eq!(pace.rest.unwrap().until, minute(530));
     }

@@ -125,7 +125,11 @@ impl Pacer {
         loop {
             let _ = changes.wait_for(is_next).await;
             let taken = turn.line.send_if_modified(|line| {
-                is_next(line).then(|| line.holder = Some(ticket)).is_some()
+                let is_still_next = is_next(line);
+                if is_still_next {
+                    line.holder = Some(ticket);
+                }
+                is_still_next
             });
             if !taken {
                 continue;
@@ -274,9 +278,9 @@ impl Turn {
         Ok(())
     }
 
-    /// Reports that the site answered; `url` if that request could serve as a later trial.
-    pub async fn answered(&self, url: Option<&Url>) -> Result<()> {
-        self.change(|pace, moment| pace.answered(moment.now, url))
+    /// Reports that the site answered.
+    pub async fn answered(&self) -> Result<()> {
+        self.change(|pace, moment| pace.answered(moment.now))
             .await
             .map(drop)
     }
@@ -287,9 +291,12 @@ impl Turn {
             .change(|pace, moment| pace.refused(moment.now, asked, check.clone()))
             .await;
         tracing::warn!(site = self.site, "refused; a cool-down begins");
-        rest.unwrap_or_else(Some).unwrap_or_else(|| Error::Refused {
-            site: self.site.clone(),
-        })
+        match rest {
+            Ok(Some(error)) | Err(error) => error,
+            Ok(None) => Error::Refused {
+                site: self.site.clone(),
+            },
+        }
     }
 
     /// Keeps other machines off the site during `work`, and gives that up if it no longer can.

@@ -17,8 +17,10 @@ pub(crate) struct Site {
     /// Requests with the same name share one gap and one cool-down.
     pub name: String,
     pub referer: Option<Url>,
-    /// A cookie that this request needs, and the page that hands it out.
+    /// The cookie that some of the site's requests need, and the page that hands it out.
     pub cookie: Option<(&'static str, Url)>,
+    /// Whether this request is one of those.
+    pub needs_cookie: bool,
     /// Sees every reply, redirects too.
     pub judge: fn(&SiteReply) -> Judgement,
 }
@@ -41,6 +43,7 @@ impl Site {
             name: site_name(url),
             referer: None,
             cookie: None,
+            needs_cookie: false,
             judge: judge_by_status,
         }
     }

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use reelkeep::{
     Clock, Error,
-    api::{Action, Freshness::*, JobState, ListingState, Request, Target},
+    api::{Action, BatchState, Freshness::*, JobState, ListingState, Request, Target},
 };
 use reelkeep_site::{Author, Ban, Kind, Refusal, VideoFault};
 
@@ -209,4 +209,86 @@ async fn other_sites_go_on_during_a_cool_down() {
         .unwrap();
     let direct_file = format!("{}{}", rig.site.url(), served.path);
     assert_eq!(rig.get(&direct_file).await.account.saved, 1);
+}
+
+#[tokio::test]
+async fn a_ban_under_which_pages_still_load_fails_no_job() {
+    for has_listed_before in [false, true] {
+        let rig = Rig::new().await;
+        if has_listed_before {
+            let other = rig.site.add_author("别人", 1, 0);
+            rig.list(&other.link(), Cached).await;
+        }
+        let author = rig.site.add_author("作者", 3, 0);
+        rig.site.refuse(Refusal::Errno);
+        let batch = rig.order(&author.link(), |_| ()).await;
+        let mut until = rest_end(&rig, batch).await;
+        for _ in 0..3 {
+            rig.clock.advance_to(until);
+            until = rest_end(&rig, batch).await;
+        }
+        rig.site.lift();
+        rig.clock.advance_to(until);
+        assert_eq!(rig.ended(batch).await.problems, []);
+        rig.assert_saved(&author.videos());
+    }
+}
+
+/// Sits out each cool-down until the batch ends, and counts them.
+async fn cool_downs_until_ended(rig: &Rig, batch: u64) -> usize {
+    let mut count = 0;
+    let has_ended = async || {
+        match rig.batch(batch).await.state {
+            BatchState::Held {
+                cause: Error::Resting { until, .. },
+            } if until > rig.clock.now() => {
+                count += 1;
+                assert!(count < 10, "the cool-downs never end");
+                rig.clock.advance_to(until);
+            }
+            BatchState::Ended => return Some(()),
+            _ => {}
+        }
+        None
+    };
+    eventually("the batch to end", has_ended).await;
+    count
+}
+
+#[tokio::test]
+async fn the_trial_fetches_the_cookie_whose_renewal_was_refused() {
+    let rig = Rig::new().await;
+    let author = rig.site.add_author("作者", 2, 0);
+    rig.list(&author.link(), Cached).await;
+    rig.site.expire_cookies();
+    rig.site
+        .refuse(Ban::new(Refusal::Status(403)).after(1).for_requests(1));
+    let batch = rig.order(&author.link(), |_| ()).await;
+    assert_eq!(cool_downs_until_ended(&rig, batch).await, 1);
+    rig.assert_saved(&author.videos());
+}
+
+#[tokio::test]
+async fn a_cookie_that_expires_during_a_cool_down_does_not_make_it_endless() {
+    let rig = Rig::new().await;
+    let (author, batch) = refused_batch(&rig, Ban::new(Refusal::Slider)).await;
+    rest_end(&rig, batch).await;
+    rig.site.lift();
+    rig.site.expire_cookies();
+    cool_downs_until_ended(&rig, batch).await;
+    rig.assert_saved(&author.videos());
+}
+
+#[tokio::test]
+async fn a_video_that_is_always_refused_fails_in_the_end_even_if_nothing_else_was_ever_asked() {
+    for refusal in [Refusal::Status(403), Refusal::Errno] {
+        let rig = Rig::new().await;
+        let cursed = rig.site.add_author("作者", 1, 0).videos().remove(0);
+        rig.site.edit(&cursed.id, |video| {
+            video.fault = Some(VideoFault::Refused(refusal))
+        });
+        let batch = rig.order(&cursed.link, |_| ()).await;
+        cool_downs_until_ended(&rig, batch).await;
+        assert_eq!(rig.batch(batch).await.account.failed, 1);
+    }
 }

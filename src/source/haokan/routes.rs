@@ -65,7 +65,7 @@ impl Routes {
 
     async fn data(&self, path: &str, query: &[(&str, &str)]) -> Result<Value> {
         let site = Site {
-            cookie: Some((COOKIE, self.url(MAIN_HOST, "/", &[]))),
+            needs_cookie: true,
             ..self.site()
         };
         let answer = self.0.get(&site, &self.url(MAIN_HOST, path, query)).await?;
@@ -73,10 +73,12 @@ impl Routes {
     }
 
     fn site(&self) -> Site {
+        let home = self.url(MAIN_HOST, "/", &[]);
         Site {
             name: NAME.into(),
-            referer: Some(self.url(MAIN_HOST, "/", &[])),
-            cookie: None,
+            referer: Some(home.clone()),
+            cookie: Some((COOKIE, home)),
+            needs_cookie: false,
             judge,
         }
     }

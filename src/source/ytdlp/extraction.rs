@@ -121,7 +121,7 @@ impl Run {
         let failure =
             (!exit.success && !abandoned).then(|| complaint::cause(&exit.stderr, &self.link));
         if answered || !(abandoned || matches!(failure, Some(Error::Offline { .. }))) {
-            turn.answered(None).await?;
+            turn.answered().await?;
         }
         failure.map_or(Ok(()), Err)
     }
