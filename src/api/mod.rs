@@ -51,7 +51,7 @@ pub enum Request {
         offset: usize,
         limit: usize,
     },
-    /// Acts on the queue. Gets the `Batches` that it touched.
+    /// Acts on the queue. Gets the `Batches` that it touched, or for `Clear` those that it removed.
     Control { target: Target, action: Action },
     /// Gets `Status`.
     Status,

@@ -21,6 +21,17 @@ pub(crate) struct Selected {
     pub videos: Vec<Video>,
 }
 
+impl Selected {
+    /// Videos with nothing to say about a listing.
+    pub fn videos(videos: Vec<Video>) -> Self {
+        Self {
+            author: None,
+            listed: 0,
+            videos,
+        }
+    }
+}
+
 impl Catalog {
     /// Hands `take` the videos of `link`: as their pages arrive, or all at the end if their order
     /// or number matters. Only those that are `wanted` count towards the selection's limit.
@@ -37,13 +48,7 @@ impl Catalog {
             .subject(link, selection.freshness, Priority::Interactive)
             .await?
         {
-            Subject::Video(video) => {
-                return take(Selected {
-                    author: None,
-                    listed: 0,
-                    videos: vec![*video],
-                });
-            }
+            Subject::Video(video) => return take(Selected::videos(vec![*video])),
             Subject::Author(reading) => reading,
         };
         let author = reading.author().clone();

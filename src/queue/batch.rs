@@ -114,6 +114,12 @@ impl LiveBatch {
         self.feeder.as_ref()?.waiting_for.as_ref()
     }
 
+    pub fn set_feeder_hold(&mut self, cause: Option<Error>) {
+        if let Some(feeder) = &mut self.feeder {
+            feeder.waiting_for = cause;
+        }
+    }
+
     pub fn stop_feeder(&mut self) {
         if let Some(feeder) = self.feeder.take() {
             feeder.stop.cancel();

@@ -1,10 +1,13 @@
 //! What the person can do to queued work.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use super::{Queue, state::State};
+use jiff::Timestamp;
+
+use super::{Queue, batch::LiveBatch, state::State};
 use crate::{
     api::{Action, BatchView, JobState, Target},
+    clock::between,
     context::log_failure,
     model::{Error, Key, Result},
     store::{Batch, Job},
@@ -13,6 +16,8 @@ use crate::{
 /// Ended batches stay on the list up to these numbers, so that start-up stays quick.
 const KEPT_BATCHES: usize = 50;
 const KEPT_JOBS: u64 = 20_000;
+/// For this long, whoever started a batch may still be waiting to read its account.
+const AWAITED_FOR: Duration = Duration::from_secs(24 * 3600);
 
 impl Queue {
     pub async fn control(
@@ -21,33 +26,32 @@ impl Queue {
         action: Action,
     ) -> Result<Vec<BatchView>> {
         let views = self.change(|state| {
-            let (batches, only) = match target {
+            let (mut batches, only): (Vec<_>, _) = match target {
                 Target::All => (state.batches.keys().copied().collect(), None),
                 Target::Batch(id) => (vec![state.batch(id)?.record.id], None),
                 Target::Job(id) => (vec![state.job(id)?.batch], Some(id)),
             };
+            if action == Action::Clear {
+                batches.retain(|id| only.is_none() && state.has_ended(&state.batches[id]));
+                let views = self.batch_views(state, &batches);
+                for id in batches {
+                    self.act(state, id, only, action)?;
+                }
+                return Ok(views);
+            }
             let mut touched = Vec::new();
             for id in batches {
                 let had_ended = state.has_ended(&state.batches[&id]);
                 self.act(state, id, only, action)?;
-                let batch = state.batches.get(&id);
-                if batch
-                    .is_some_and(|batch| target != Target::All || !had_ended || !batch.is_done())
-                {
-                    state.unreported.batches.insert(id);
+                if target != Target::All || !had_ended || !state.batches[&id].is_done() {
                     touched.push(id);
                 }
             }
+            state.unreported.batches.extend(&touched);
             if matches!(action, Action::Start | Action::Resume | Action::Retry) {
                 state.retry_holds();
             }
-            Ok::<_, Error>(
-                touched
-                    .iter()
-                    .rev()
-                    .map(|id| self.batch_view(state, &state.batches[id]))
-                    .collect(),
-            )
+            Ok::<_, Error>(self.batch_views(state, &touched))
         })?;
         self.context.store.flush().await?;
         Ok(views)
@@ -67,10 +71,14 @@ impl Queue {
             .batches
             .values()
             .filter(|batch| batch.record.follow.as_ref() == Some(author) && !batch.record.paused);
-        let unfinished = own.filter(|batch| {
-            !batch.is_done() || batch.account().failed > 0 || has_links_to_retry(&batch.record)
-        });
+        let unfinished = own.filter(|batch| !batch.is_done() || has_failures_to_retry(batch));
         unfinished.map(|batch| batch.record.id).collect()
+    }
+
+    /// Newest first.
+    fn batch_views(&self, state: &State, ids: &[u64]) -> Vec<BatchView> {
+        let view = |id| self.batch_view(state, &state.batches[id]);
+        ids.iter().rev().map(view).collect()
     }
 
     /// Applies `action` to a batch, or `only` to one job of it.
@@ -118,14 +126,13 @@ impl Queue {
                 self.discard_parts(state, videos);
             }
             Action::MoveToFront => state.move_to_front(id, only)?,
-            Action::Clear if is_whole && state.has_ended(&state.batches[&id]) => {
+            Action::Clear => {
                 let failed = state.batches[&id]
                     .jobs()
                     .filter(|job| matches!(job.state, JobState::Failed { .. }));
                 self.discard_parts(state, failed.map(|job| job.video.clone()).collect());
                 return state.remove_batch(id);
             }
-            Action::Clear => {}
         }
         state.stop_what_may_not_run(id)
     }
@@ -162,6 +169,10 @@ fn may_pass(error: &Error) -> bool {
     )
 }
 
+fn has_failures_to_retry(batch: &LiveBatch) -> bool {
+    batch.account().failed > 0 || has_links_to_retry(&batch.record)
+}
+
 fn has_links_to_retry(batch: &Batch) -> bool {
     let mut errors = batch.problems.iter().map(|problem| &problem.error);
     errors.any(may_pass)
@@ -190,12 +201,13 @@ impl State {
     }
 
     /// Takes the oldest ended batches off the list, except those with failures to retry.
-    pub(super) fn prune(&mut self) -> Result<()> {
-        let ended = self
-            .batches
-            .values()
-            .rev()
-            .filter(|batch| self.has_ended(batch) && batch.account().failed == 0);
+    pub(super) fn prune(&mut self, now: Timestamp) -> Result<()> {
+        let is_awaited = |batch: &LiveBatch| {
+            batch.started && between(batch.record.created_at, now) < AWAITED_FOR
+        };
+        let ended = self.batches.values().rev().filter(|batch| {
+            self.has_ended(batch) && !has_failures_to_retry(batch) && !is_awaited(batch)
+        });
         let mut jobs = 0;
         let surplus = ended.enumerate().filter(|(newer, batch)| {
             jobs += batch.account().total;

@@ -1,8 +1,8 @@
 //! The last steps of a job: from a whole part to a named and recorded file.
 //!
 //! Their order is what makes a crash harmless: the part is verified and synced, its size is stored
-//! with its path, it is renamed, the history is written, and the placement is dropped. A run that
-//! finds a placement with a size takes up from wherever that stopped.
+//! with its path, it is renamed, the history and the sidecars are written, and the placement is
+//! dropped. A run that finds a placement with a size takes up from wherever that stopped.
 
 use std::path::Path;
 
@@ -71,9 +71,9 @@ impl Run {
             saved_at: context.clock.now(),
         };
         context.store.history.put(video.key.as_str(), &saved)?;
-        self.queue.places.release(&placement)?;
         self.forget_link().await;
-        log_failure(self.write_sidecars(placement).await);
+        log_failure(self.write_sidecars(placement.clone()).await);
+        self.queue.places.release(&placement)?;
         Ok(Outcome::Saved { size, title })
     }
 

@@ -12,7 +12,7 @@ use crate::{
     context::log_failure,
     model::{Error, Key, Result},
     source::Recognised,
-    store::{Batch, Selection},
+    store::Selection,
 };
 
 struct Feed {
@@ -20,6 +20,7 @@ struct Feed {
     batch: u64,
     selection: Selection,
     again: bool,
+    is_numbered: bool,
     members: HashSet<Key>,
     stop: CancellationToken,
 }
@@ -30,26 +31,18 @@ impl Queue {
             batch.may_run() && batch.feeder.is_none() && !batch.record.links.is_empty()
         });
         for batch in hungry {
-            let Batch {
-                id,
-                selection,
-                again,
-                ..
-            } = &batch.record;
             let stop = self.context.closing.child_token();
-            let members = batch.jobs().map(|job| job.video.clone()).collect();
             let feed = Feed {
                 queue: self.clone(),
-                batch: *id,
-                selection: selection.clone(),
-                again: *again,
-                members,
+                batch: batch.record.id,
+                selection: batch.record.selection.clone(),
+                again: batch.record.again,
+                is_numbered: batch.record.number,
+                members: batch.jobs().map(|job| job.video.clone()).collect(),
                 stop: stop.clone(),
             };
-            self.context.tasks.spawn(
-                stop.clone()
-                    .run_until_cancelled_owned(async move { log_failure(feed.run().await) }),
-            );
+            let feeding = stop.clone().run_until_cancelled_owned(feed.run());
+            self.context.tasks.spawn(feeding);
             batch.feeder = Some(Feeder {
                 stop,
                 waiting_for: None,
@@ -59,7 +52,26 @@ impl Queue {
 }
 
 impl Feed {
-    async fn run(mut self) -> Result<()> {
+    async fn run(mut self) {
+        if let Err(error) = self.read_all().await
+            && !self.stop.is_cancelled()
+        {
+            log_failure(self.give_up(&error));
+        }
+    }
+
+    /// Makes problems of the links that are left, so that the batch can end and be retried.
+    fn give_up(&self, error: &Error) -> Result<()> {
+        self.change(|state| {
+            state.batch(self.batch)?.feeder = None;
+            state.edit_batch(self.batch, |batch| {
+                let problem = |link| Problem::new(link, error.clone());
+                batch.problems.extend(batch.links.drain(..).map(problem));
+            })
+        })
+    }
+
+    async fn read_all(&mut self) -> Result<()> {
         loop {
             let links = self.change(|state| {
                 let batch = state.batch(self.batch)?;
@@ -103,11 +115,7 @@ impl Feed {
         let videos: Vec<_> = links.iter().map_while(recognise).collect();
         let count = videos.len();
         if count > 0 {
-            self.take(Selected {
-                author: None,
-                listed: 0,
-                videos,
-            })?;
+            self.take(Selected::videos(videos))?;
             let added: HashSet<_> = links[..count].iter().collect();
             self.change(|state| {
                 state.edit_batch(self.batch, |batch| {
@@ -127,12 +135,14 @@ impl Feed {
         let wanted = |video: &Key| {
             again || taken.contains(video) || !history.contains(video.as_str()).unwrap_or(false)
         };
-        let mut counts = None;
-        let mut take = |selected: Selected| {
-            counts = selected
-                .author
-                .as_ref()
-                .map(|author| (author.stated, selected.listed));
+        let (mut counts, mut unnumbered) = (None, Vec::new());
+        let mut take = |mut selected: Selected| {
+            let author = selected.author.as_ref();
+            counts = author.map(|author| (author.stated, selected.listed));
+            // A number is given for good, so none is until the whole list is known.
+            if self.is_numbered {
+                unnumbered.append(&mut selected.videos);
+            }
             self.take(selected)
         };
         let read = match Url::parse(link) {
@@ -144,16 +154,16 @@ impl Feed {
             }
             Err(_) => Err(Error::NoLink),
         };
-        if read.as_ref().is_err_and(Error::is_hold) {
-            return Ok(read.err());
+        match &read {
+            Ok(()) => self.take(Selected::videos(unnumbered))?,
+            Err(hold) if hold.is_hold() => return Ok(read.err()),
+            Err(_) => {}
         }
         self.change(|state| {
             state.edit_batch(self.batch, |batch| {
                 batch.links.retain(|other| other != link);
-                batch.problems.extend(read.err().map(|error| Problem {
-                    link: link.into(),
-                    error,
-                }));
+                let problem = read.err().map(|error| Problem::new(link.into(), error));
+                batch.problems.extend(problem);
                 if let Some((stated, listed)) = counts {
                     batch.stated = [batch.stated, stated]
                         .into_iter()
@@ -170,10 +180,7 @@ impl Feed {
         let mut members = std::mem::take(&mut self.members);
         let taken = self.change(|state| {
             let batch = state.batch(self.batch)?;
-            batch
-                .feeder
-                .iter_mut()
-                .for_each(|feeder| feeder.waiting_for = None);
+            batch.set_feeder_hold(None);
             if let Some(author) = selected.author.filter(|_| batch.record.title.is_empty()) {
                 state.edit_batch(self.batch, |batch| batch.title = author.name)?;
             }
@@ -187,11 +194,7 @@ impl Feed {
     fn set_waiting(&self, cause: Option<Error>) -> Result<()> {
         self.change(|state| {
             state.unreported.batches.insert(self.batch);
-            state
-                .batch(self.batch)?
-                .feeder
-                .iter_mut()
-                .for_each(|feeder| feeder.waiting_for = cause.clone());
+            state.batch(self.batch)?.set_feeder_hold(cause);
             Ok(())
         })
     }

@@ -24,12 +24,13 @@ pub(super) fn assign(store: &Store, batch: &Batch, videos: &[Video]) -> Result<V
         if numbering.given.is_empty() {
             numbering.width = course.len().to_string().len().max(NARROWEST);
         }
+        // An import can leave gaps, so the count is not the last number.
+        let mut last = numbering.given.values().copied().max().unwrap_or(0);
         for video in course {
-            let next = numbering.given.len() as u32 + 1;
-            numbers.push(FileNumber {
-                value: *numbering.given.entry(video.key.clone()).or_insert(next),
-                width: numbering.width,
-            });
+            let value = *numbering.given.entry(video.key.clone()).or_insert(last + 1);
+            last = last.max(value);
+            let width = numbering.width;
+            numbers.push(FileNumber { value, width });
         }
         store.numberings.put(&key, &numbering)?;
     }

@@ -147,7 +147,7 @@ impl Queue {
     async fn add(self: &Arc<Self>, batch: Batch, videos: Vec<Video>) -> Result<BatchView> {
         let id = batch.id;
         let view = self.change(|state| {
-            state.prune()?;
+            state.prune(batch.created_at)?;
             state.retry_holds();
             state.add_batch(batch)?;
             self.enqueue(state, id, videos, &mut HashSet::new())?;

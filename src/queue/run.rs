@@ -18,7 +18,7 @@ use crate::{
     transfer::{self, Checkpoint, Download, Meter},
 };
 
-/// How often a refused link is renewed without a byte arriving in between.
+/// How often a refused link is renewed without the part getting any further.
 const MAX_RENEWALS: u32 = 2;
 
 /// What a run shows of itself.
@@ -122,29 +122,28 @@ impl Run {
     /// Resolves and transfers, with a new link each time that the last is refused.
     async fn fetch(&self) -> Result<Outcome> {
         let (clock, meter) = (&self.queue.context.clock, &self.progress.meter);
-        let mut renewals = 0;
+        let (mut renewals, mut furthest) = (0, 0);
         while renewals <= MAX_RENEWALS {
             let resolved = self.resolve().await?;
             let placement = self.place(resolved.video, resolved.extension).await?;
-            let link = match resolved.media {
-                Media::File(link) => link,
-                Media::Delegated(delegate) => {
-                    let size = self.delegate(&*delegate, &placement).await?;
-                    return self.complete(placement, size).await;
-                }
+            let began = clock.now();
+            let (fetched, link) = match &resolved.media {
+                Media::File(link) => (self.transfer(link, &placement).await, Some(link)),
+                Media::Delegated(delegate) => (self.delegate(&**delegate, &placement).await, None),
             };
-            let (began, had) = (clock.now(), meter.received());
-            match self.transfer(&link, &placement).await {
-                Err(Error::LinkExpired) => self.forget_link().await,
-                Err(cause @ (Error::Offline { .. } | Error::Resting { .. })) => {
+            match (fetched, link) {
+                (Err(Error::LinkExpired), _) => self.forget_link().await,
+                (Err(cause @ (Error::Offline { .. } | Error::Resting { .. })), Some(link)) => {
                     let media_host = Some(site_name(&link.url));
                     return Ok(Outcome::Held { cause, media_host });
                 }
-                size => return self.complete(placement, size?).await,
+                (size, _) => return self.complete(placement, size?).await,
             }
             // A link that ran out on schedule, as during sleep, is nobody's fault.
-            let ran_out = (link.expires_at).is_some_and(|end| began < end && end <= clock.now());
-            let is_excused = ran_out || meter.received() > had;
+            let expiry = link.and_then(|link| link.expires_at);
+            let ran_out = expiry.is_some_and(|end| began < end && end <= clock.now());
+            let is_excused = ran_out || meter.bytes() > furthest;
+            furthest = furthest.max(meter.bytes());
             renewals = if is_excused { 0 } else { renewals + 1 };
         }
         Err(Error::LinkExpired)

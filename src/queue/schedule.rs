@@ -19,7 +19,7 @@ use crate::{
 const STRANDED_LIMIT: usize = 3;
 
 impl State {
-    /// The hold that keeps back `batch`'s jobs at `site`, if any.
+    /// The holds that keep back `batch`'s jobs at `site`.
     pub(super) fn holds_on(&self, batch: &LiveBatch, site: &str) -> impl Iterator<Item = &Hold> {
         scopes(batch, site)
             .into_iter()
@@ -142,9 +142,10 @@ impl Queue {
             Outcome::Failed(error) => job.state = JobState::Failed { error },
             Outcome::Held { cause, media_host } => self.hold(state, &mut job, cause, media_host)?,
         }
-        let (video, is_cancelled) = (job.video.clone(), job.state == JobState::Cancelled);
+        let is_unwanted = matches!(job.state, JobState::Cancelled | JobState::Skipped);
+        let video = job.video.clone();
         state.put_job(job)?;
-        if is_cancelled {
+        if is_unwanted {
             self.discard_parts(state, vec![video]);
         }
         Ok(())

@@ -177,12 +177,10 @@ impl State {
     }
 
     pub fn edit_batch(&mut self, id: u64, edit: impl FnOnce(&mut Batch)) -> Result<()> {
-        let store = self.store.clone();
-        let record = &mut self.batch(id)?.record;
-        edit(record);
-        store.batches.put(&id_key(id), record)?;
+        edit(&mut self.batch(id)?.record);
         self.unreported.batches.insert(id);
-        Ok(())
+        let record = &self.batches[&id].record;
+        self.store.batches.put(&id_key(id), record)
     }
 
     /// Jobs go first, so that a crash leaves a smaller batch and no stray jobs.

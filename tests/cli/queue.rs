@@ -1,6 +1,6 @@
-use reelkeep_site::{Author, VideoFault};
+use reelkeep_site::{Author, Kind, RouteFault, VideoFault};
 
-use super::shell::{Shell, ids};
+use super::shell::{Shell, ids, until};
 
 /// Leaves a batch of three videos queued, and gives its id and its jobs' ids.
 fn queued(shell: &Shell) -> (Author, String, Vec<String>) {
@@ -117,7 +117,26 @@ fn retry_queues_failures_again_and_clear_keeps_the_library() {
     shell.ok(&["resume"]);
     shell.assert_holds("videos", &videos);
 
-    shell.ok(&["queue", "clear"]);
+    shell.ok(&["queue", "clear"]).says("Cleared 1 ");
     assert!(shell.batch_states().is_empty());
     assert_eq!(shell.ok(&["library", "--json"]).column("id"), ids(&videos));
+}
+
+#[test]
+fn a_kill_while_the_cover_is_fetched_does_not_download_again_a_second_time() {
+    let shell = Shell::new();
+    let link = shell.site.add_author("Ann", 1, 0).videos().remove(0).link;
+    shell.site.break_route(Kind::Picture, RouteFault::Held);
+    let get = shell.spawn(&["get", &link, "--again", "--write-cover"]);
+    until("the cover is asked for", || {
+        shell.site.count(Kind::Picture) > 0
+    });
+    // Acting on the queue writes the database out.
+    shell.ok(&["queue", "resume"]);
+    drop(get);
+
+    shell.site.mend_route(Kind::Picture);
+    shell.ok(&["resume", "--write-cover"]);
+    assert_eq!(shell.site.count(Kind::Media), 1);
+    assert_eq!(shell.files("videos").len(), 2, "the video and its cover");
 }

@@ -5,7 +5,7 @@ use reelkeep::{
     api::{Action, BatchView, Event, Freshness::*, JobState, Mark, Order, Request, Target},
     model::{Quality, Sort},
 };
-use reelkeep_site::{Kind, VideoFault};
+use reelkeep_site::{Kind, RouteFault, VideoFault};
 
 use super::HOUR;
 use crate::support::{Rig, key_of};
@@ -321,4 +321,21 @@ async fn one_bad_link_or_doubtful_listing_does_not_stop_the_others() {
         ]
     );
     assert_eq!(batch.account.saved, 4);
+}
+
+#[tokio::test]
+async fn a_course_whose_listing_broke_off_is_numbered_only_once_it_is_whole() {
+    let rig = Rig::new().await;
+    let author = rig.site.add_author("作者", 20, 0);
+    rig.site.break_route(Kind::List, RouteFault::Failing);
+    let batch = rig.order(&author.link(), |order| order.number = true).await;
+    assert_eq!(rig.ended(batch).await.problems.len(), 1);
+
+    rig.site.mend_route(Kind::List);
+    rig.control(Target::Batch(batch), Action::Retry).await;
+    rig.ended(batch).await;
+    rig.assert_saved(&author.videos());
+    for (path, video) in rig.files().keys().zip(author.videos().iter().rev()) {
+        assert!(path.contains(&video.id), "{path} is out of order");
+    }
 }

@@ -2,7 +2,10 @@ use std::{fs, time::Duration};
 
 use reelkeep::{
     Error,
-    api::{Action, BatchState, Freshness::*, JobState, JobView, Request, Target},
+    api::{
+        Action, BatchState, BatchView, ExchangeFormat, Freshness::*, JobState, JobView, Request,
+        Target,
+    },
 };
 use reelkeep_site::{Author, Kind, RouteFault};
 
@@ -306,4 +309,43 @@ async fn a_file_that_appears_under_the_final_name_is_kept() {
             .into_values()
             .eq([rig.site.media(&author.videos()[0].id)])
     );
+}
+
+#[tokio::test]
+async fn clearing_answers_with_the_batches_that_it_took_off_the_list() {
+    let (rig, _, running) = stalled(1).await;
+    let ended = rig.get("https://haokan.baidu.com/author/99999").await.id;
+    let cleared = rig.control(Target::All, Action::Clear).await;
+    assert_eq!(Vec::from_iter(cleared.iter().map(|it| it.id)), [ended]);
+    assert_eq!(rig.batch(running).await.state, BatchState::Running);
+}
+
+#[tokio::test]
+async fn old_ended_batches_are_dropped_but_not_those_that_a_command_may_be_waiting_for() {
+    let mut rig = Rig::new().await;
+    let link = rig.site.add_author("作者", 1, 0).videos().remove(0).link;
+    let first = rig.get(&link).await.id;
+    for _ in 0..55 {
+        rig.get(&link).await;
+    }
+    assert_eq!(rig.batch(first).await.account.saved, 1);
+
+    rig.restart().await;
+    rig.get(&link).await;
+    let batches: Vec<BatchView> = rig.call(Request::Batches).await.unwrap();
+    assert_eq!(batches.len(), 50 + 1);
+}
+
+#[tokio::test]
+async fn the_part_of_a_video_that_turns_out_to_be_downloaded_is_removed() {
+    let (rig, author, batch) = stalled(1).await;
+    rig.control(Target::All, Action::Pause).await;
+    idle(&rig).await;
+    let path = rig.folder.path().join("archive.txt");
+    fs::write(&path, format!("haokan {}", author.videos()[0].id)).unwrap();
+    let format = ExchangeFormat::Archive;
+    rig.send(Request::Import { path, format }).await.unwrap();
+    rig.control(Target::All, Action::Resume).await;
+    assert_eq!(rig.ended(batch).await.account.skipped, 1);
+    rig.assert_saved(&[]);
 }

@@ -307,3 +307,21 @@ async fn an_export_to_nowhere_names_the_path() {
         assert!(matches!(refused, Err(Error::File { path, .. }) if path == target));
     }
 }
+
+#[tokio::test]
+async fn numbers_go_on_above_the_highest_that_an_import_brought() {
+    let rig = Rig::new().await;
+    let author = rig.site.add_author("Ann", 1, 0);
+    let of = format!("{}\nhaokan:{}", rig.output().display(), author.id());
+    let lines = [
+        json!({"reelkeep": {"format": 1, "made_at": "2026-06-01T00:00:00Z"}}),
+        json!({"numbering": {"of": of, "numbers": {"width": 3, "given": {"haokan:7": 2}}}}),
+        json!({"end": {}}),
+    ];
+    let backup = lines.map(|line| line.to_string()).join("\n");
+    import(&rig, backup, Backup).await.unwrap();
+    let batch = rig.order(&author.link(), |order| order.number = true).await;
+    rig.ended(batch).await;
+    let path = rig.files().into_keys().next().unwrap();
+    assert!(path.starts_with("Ann/003 "), "{path}");
+}

@@ -69,6 +69,15 @@ async fn a_missing_fragment_fails_the_video_and_leaves_no_file() {
 }
 
 #[tokio::test]
+async fn a_stream_whose_link_is_refused_is_extracted_again_a_bounded_number_of_times() {
+    let studio = Studio::new().await;
+    studio.lab.web.serve("/high-0.ts", Reply::status(403));
+    assert_eq!(studio.lab.failure(&studio.film).await, Error::LinkExpired);
+    let starts = studio.log().into_iter().filter(|it| it.0 == "start");
+    assert_eq!(starts.count(), 3 * 2, "extractions and downloads");
+}
+
+#[tokio::test]
 async fn a_429_for_a_list_or_a_fragment_rests_the_site_and_the_video_arrives_afterwards() {
     for (path, most_tries) in [("/film.m3u8", 1), ("/high-1.ts", 3)] {
         let studio = Studio::new().await;
