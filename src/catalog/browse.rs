@@ -8,7 +8,7 @@ use crate::{
     model::{Error, Key, Result, Video},
     net::Priority,
     source::first_link,
-    store::{ListedVideo, row_key},
+    store::{Counter, ListedVideo, row_key},
 };
 
 const RECENT_AUTHORS: usize = 12;
@@ -41,12 +41,15 @@ impl Catalog {
     async fn browse(self: &Arc<Self>, mut reading: Reading) -> Result<Listing> {
         let (store, author) = (&self.context.store, reading.author().clone());
         let stored = self.stored_listing(&author)?;
-        let is_fresh = stored
-            .as_ref()
-            .is_some_and(|listing| reading.is_served_by(listing));
-        // With nothing to show yet, the person waits for the first page and gets its error.
-        let is_done =
-            (is_fresh || stored.is_none()) && reading.next(&mut |_, _, _| true).await?.is_none();
+        let is_done = match stored {
+            Some(listing) if reading.is_served_by(&listing) => {
+                store.count(Counter::RequestsSaved, listing.full_pages)?;
+                true
+            }
+            Some(_) => false,
+            // With nothing to show yet, the person waits for the first page and gets its error.
+            None => reading.next(&mut |_, _, _| true).await?.is_none(),
+        };
 
         let mut listing = self.stored_listing(&author)?.ok_or(Error::UnknownAuthor)?;
         listing.opened_at = self.context.clock.now();

@@ -325,3 +325,28 @@ impl Lists {
         removed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_without_end_is_refused_past_the_limit_of_pages_and_keeps_its_rows() {
+        let url: url::Url = "https://a.test/".parse().unwrap();
+        let author = Author::new(Key::new("test", "a"), "Ann", url.clone(), "test");
+        let mut lists = Lists::new(Listing::new(author, Timestamp::UNIX_EPOCH), Vec::new());
+        lists.begin_pass("videos", Timestamp::UNIX_EPOCH);
+        let page = |number: u32| Page {
+            videos: vec![Video::new(
+                Key::new("test", &number.to_string()),
+                url.clone(),
+                "test",
+            )],
+            cursor: Some(number.to_string()),
+            ..Page::default()
+        };
+        let error = (0..=MAX_PAGES).find_map(|number| lists.absorb("videos", page(number)).err());
+        assert_eq!(error, Some(Error::TooManyPages { limit: 20_000 }));
+        assert_eq!(lists.rows.len(), 20_000);
+    }
+}

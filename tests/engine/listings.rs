@@ -452,3 +452,23 @@ async fn clearing_the_cache_spares_history_queue_and_follows() {
         (1, 0)
     );
 }
+
+#[tokio::test]
+async fn a_listing_that_a_batch_finished_opens_complete_while_an_earlier_reading_still_waits() {
+    let rig = Rig::new().await;
+    let author = rig.site.add_author("作者", 1, 0);
+    let key = rig.list(&author.link(), Cached).await.view.author.key;
+    rig.clock.advance(HOUR);
+    rig.site.go_offline();
+    rig.open(&author.link(), Cached).await.unwrap();
+    let is_waiting = async || {
+        let state = rig.listing(&key).await.view.state;
+        matches!(state, ListingState::Waiting { .. }).then_some(())
+    };
+    eventually("the wait", is_waiting).await;
+    rig.site.go_online();
+    rig.get(&author.link()).await;
+
+    let again = rig.open(&author.link(), Cached).await.unwrap();
+    assert_eq!(again.view.state, ListingState::Complete);
+}
