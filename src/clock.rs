@@ -20,9 +20,7 @@ pub trait Clock: Send + Sync + 'static {
 }
 
 /// The machine's own clock.
-#[derive(Debug, Default, Clone, Copy)]
-#[non_exhaustive]
-pub struct SystemClock;
+pub(crate) struct SystemClock;
 
 /// Timers stand still while the machine sleeps, so long waits look at the wall time this often.
 const WALL_CHECK: Duration = Duration::from_secs(5);

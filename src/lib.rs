@@ -22,6 +22,6 @@ mod store;
 mod transfer;
 mod workers;
 
-pub use clock::{Clock, SystemClock};
+pub use clock::Clock;
 pub use engine::Engine;
 pub use model::{Error, Result};

@@ -240,7 +240,8 @@ async fn perform(host: Arc<Host>, asker: Asker, request: Request) -> Answer {
     );
     // A batch that is under way already is someone else's to stop.
     let mut under_way = Vec::new();
-    if is_start && let Ok(Reply::Batches(batches)) = host.local.handle(Request::Batches).await {
+    let may_restart = is_start || matches!(request, Request::Sync { .. });
+    if may_restart && let Ok(Reply::Batches(batches)) = host.local.handle(Request::Batches).await {
         let running = batches
             .iter()
             .filter(|batch| matches!(batch.state, BatchState::Running | BatchState::Held { .. }));

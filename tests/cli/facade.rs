@@ -115,3 +115,22 @@ async fn a_guest_sees_its_own_folder_and_the_engines_pace() {
     guest.shutdown().await;
     owner.shutdown().await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_guests_sync_leaves_running_what_the_owners_check_began() {
+    let shell = Shell::new();
+    let author = shell.site.add_author("Ann", 1, 0);
+    let (owner, guest) = owner_and_guest(&shell).await;
+    let (link, options) = (author.link(), Box::default());
+    owner.send(Request::Follow { link, options }).await.unwrap();
+    author.publish(1);
+    shell.site.set(|site| site.stall_after = Some(0));
+    for engine in [&owner, &guest] {
+        engine.send(Request::Sync { author: None }).await.unwrap();
+    }
+
+    guest.shutdown().await;
+    let batches: Vec<BatchView> = owner.call(Request::Batches).await.unwrap();
+    assert_eq!(batches[0].state, BatchState::Running);
+    owner.shutdown().await;
+}

@@ -1,4 +1,4 @@
-use reelkeep_site::{Ban, Refusal};
+use reelkeep_site::{Ban, Kind, Refusal};
 
 use super::shell::{Shell, until};
 
@@ -99,4 +99,22 @@ fn many_authors_are_followed_at_once_and_a_cool_down_that_all_meet_is_told_once(
     shell.run(&["unfollow", "Bob"]).exits(1);
     shell.ok(&["unfollow", "Ann"]);
     assert_eq!(shell.ok(&["follows", "--json"]).column("url"), links[1..]);
+}
+
+#[test]
+fn a_waiting_sync_goes_on_when_the_cool_down_is_ended_and_checks_only_who_is_left() {
+    let shell = Shell::new();
+    let [ann, bob] = ["Ann", "Bob"].map(|name| shell.site.add_author(name, 1, 0));
+    shell.ok(&["follow", &ann.link(), &bob.link()]);
+    let new = bob.publish(1);
+    shell.site.refuse(Ban::new(Refusal::Slider).after(2));
+    let sync = shell.spawn(&["sync", "--wait"]);
+    sync.wait_until_it_says("Waiting");
+
+    shell.site.lift();
+    shell.site.clear_requests();
+    shell.run(&["resume", "--now"]).says("cool-down is ended");
+    sync.finish().exits(0);
+    shell.assert_holds("videos", &new);
+    assert_eq!(shell.site.count(Kind::AuthorPage), 1);
 }

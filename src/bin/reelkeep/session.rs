@@ -1,7 +1,7 @@
 use std::{cell::Cell, time::Duration};
 
 use reelkeep::{
-    Clock, Engine, Error, Result, SystemClock,
+    Engine, Error, Result,
     api::{Event, Recovery, Reply, Request, SettingsView, Status},
     model::Key,
     settings::Options,
@@ -18,6 +18,8 @@ const SAFE_DELAY: f64 = 3.0;
 
 /// How long `--wait` gives a network or a disk to come back before it looks again.
 const LOOK_AGAIN: Duration = Duration::from_secs(15);
+/// A cool-down may be ended early, from the window or by `resume --now`.
+const REST_CHECK: Duration = Duration::from_secs(1);
 
 /// One command's use of the engine.
 pub struct Session {
@@ -61,6 +63,24 @@ impl Session {
         }
     }
 
+    /// Says why a request cannot be made now, and waits until it is worth making again.
+    pub async fn sit_out(&self, cause: &Error) -> Result<()> {
+        print::tell(format!("Waiting: {cause}"));
+        let Error::Resting { site: awaited, .. } = cause else {
+            tokio::time::sleep(LOOK_AGAIN).await;
+            return Ok(());
+        };
+        let is_awaited =
+            |hold: &Error| matches!(hold, Error::Resting { site, .. } if site == awaited);
+        loop {
+            tokio::time::sleep(REST_CHECK).await;
+            let status: Status = self.call(Request::Status).await?;
+            if !status.holds.iter().any(is_awaited) {
+                return Ok(());
+            }
+        }
+    }
+
     pub fn require_redis(&self) -> Outcome<()> {
         let advice = "This needs a Redis server: give --redis URL, or set `redis`.";
         let server = self.settings.values.redis.as_ref();
@@ -74,15 +94,6 @@ impl Session {
         if key.source() == "haokan" && !self.warned_of_pace.replace(true) {
             warn_if_hasty(self.settings.values.delay);
         }
-    }
-}
-
-/// Says why a request cannot be made now, and waits until it is worth making again.
-pub async fn sit_out(cause: &Error) {
-    print::tell(format!("Waiting: {cause}"));
-    match cause {
-        Error::Resting { until, .. } => SystemClock::default().until(*until).await,
-        _ => tokio::time::sleep(LOOK_AGAIN).await,
     }
 }
 

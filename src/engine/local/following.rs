@@ -88,15 +88,14 @@ impl Following {
             }
         };
         // Following again changes how, but not what counts as new.
-        let follow = store.follows.update(follow.author.key.as_str(), |stored| {
-            let old = stored.unwrap_or_else(|| follow.clone());
-            let backfilled = old.backfilled && old.options.filter == options.filter;
-            Follow {
-                options: options.clone(),
-                backfilled,
-                ..old
-            }
-        })?;
+        let follow = {
+            let (_editing, key) = (self.checking.lock(), follow.author.key.clone());
+            let mut follow = store.follows.get(key.as_str())?.unwrap_or(follow);
+            follow.backfilled &= follow.options.filter == options.filter;
+            follow.options = options;
+            store.follows.put(key.as_str(), &follow)?;
+            follow
+        };
         self.saved().await?;
         self.view(follow)
     }
@@ -109,25 +108,24 @@ impl Following {
             .map(|link| self.catalog.known_author(link))
             .transpose()?
             .flatten();
-        let is_meant = |follow: &Follow| {
+        let is_meant = |follow: &&Follow| {
             let author = &follow.author;
             author.key.as_str() == text.trim()
                 || Some(&author.key) == known.as_ref()
                 || Some(&author.url) == link.as_ref()
         };
         let all = self.all()?;
-        let named = |follow: &&Follow| follow.author.name == text.trim();
+        let is_named = |follow: &&Follow| follow.author.name == text.trim();
         // Names collide, so only one that a single follow has will do.
-        let by_name = all
-            .iter()
-            .find(named)
-            .filter(|_| all.iter().filter(named).count() == 1);
-        let follow = (all
-            .iter()
-            .find(|follow| is_meant(follow))
-            .or(by_name)
-            .cloned())
-        .ok_or_else(|| Error::not_found(format!("A single followed author \"{text}\"")))?;
+        let by_name = match all.iter().filter(is_named).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            _ => None,
+        };
+        let Some(follow) = all.iter().find(is_meant).or(by_name).cloned() else {
+            return Err(Error::not_found(format!(
+                "A single followed author \"{text}\""
+            )));
+        };
         {
             let _editing = self.checking.lock();
             follows.remove(follow.author.key.as_str())?;
@@ -175,14 +173,21 @@ impl Following {
 
     pub fn watch(self: &Arc<Self>) {
         self.watching.call_once(|| {
-            let following = self.clone();
-            self.context
-                .spawn(async move { log_failure(following.keep_schedule().await) });
+            self.context.spawn(self.clone().keep_schedule());
         });
     }
 
+    /// Only the store can fail it, and that may pass, as when its disk was full.
+    async fn keep_schedule(self: Arc<Self>) {
+        loop {
+            log_failure(self.check_when_due().await);
+            let clock = &self.context.clock;
+            clock.until(after(clock.now(), RETRY_AFTER_HOLD)).await;
+        }
+    }
+
     /// A check is due from the last one, so any number missed during sleep come to one.
-    async fn keep_schedule(&self) -> Result<()> {
+    async fn check_when_due(&self) -> Result<()> {
         let mut settings = self.context.live_settings.clone();
         loop {
             let is_idle = |follow: &Follow| !self.checking.lock().contains(&follow.author.key);

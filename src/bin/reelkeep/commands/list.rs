@@ -14,7 +14,7 @@ use crate::{
     arguments::{Filters, Refresh, SortKey},
     exit::{Exit, Failure, Outcome},
     print::{self, sheet::FormatFlags, units},
-    session::{Session, sit_out},
+    session::Session,
 };
 
 #[derive(Args)]
@@ -109,7 +109,7 @@ impl List {
                 freshness: self.refresh.freshness(),
             };
             match session.call(request).await {
-                Err(cause) if self.wait && cause.is_hold() => sit_out(&cause).await,
+                Err(cause) if self.wait && cause.is_hold() => session.sit_out(&cause).await?,
                 opened => return opened,
             }
         }

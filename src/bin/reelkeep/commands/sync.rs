@@ -1,14 +1,14 @@
 use clap::Args;
 use reelkeep::{
     Result,
-    api::{FollowView, Request, Synced},
+    api::{FollowView, Problem, Request, Synced},
 };
 
 use crate::{
     batches::{Outcomes, Vigil, narrate},
     exit::Outcome,
     print::{self, units},
-    session::{Session, sit_out},
+    session::Session,
 };
 
 #[derive(Args)]
@@ -42,10 +42,8 @@ impl Synchronise {
         while self.wait
             && let Some(held) = synced.problems.iter().find(|it| it.error.is_hold())
         {
-            sit_out(&held.error).await;
-            let batches = synced.batches;
-            synced = check(session).await?;
-            synced.batches.extend(batches);
+            session.sit_out(&held.error).await?;
+            check_held(session, &mut synced).await?;
         }
         let checked = print::problems(&synced.problems);
         synced.batches.sort_unstable();
@@ -69,12 +67,39 @@ async fn check(session: &Session) -> Result<Synced> {
     let spinner = print::spinner("Checking followed authors");
     let synced: Synced = session.call(Request::Sync { author: None }).await?;
     drop(spinner);
-    if synced.checked > 0 {
-        let (authors, found) = (
-            units::count(synced.checked, "author"),
-            units::count(synced.found, "new video"),
-        );
-        print::tell(format!("Checked {authors}: {found}."));
-    }
+    tell_found(synced.checked, synced.found);
     Ok(synced)
+}
+
+/// Checks again the authors whose check had to wait, and nobody else.
+async fn check_held(session: &Session, synced: &mut Synced) -> Result<()> {
+    let spinner = print::spinner("Checking the authors that are left");
+    let is_held = |problem: &mut Problem| problem.error.is_hold();
+    let held: Vec<_> = synced.problems.extract_if(.., is_held).collect();
+    let follows: Vec<FollowView> = session.call(Request::Follows).await?;
+    let (mut checked, mut found) = (0, 0);
+    for problem in held {
+        let Some(follow) = follows
+            .iter()
+            .find(|it| it.author.url.as_str() == problem.link)
+        else {
+            continue;
+        };
+        let author = Some(follow.author.key.clone());
+        let more: Synced = session.call(Request::Sync { author }).await?;
+        (checked, found) = (checked + more.checked, found + more.found);
+        synced.batches.extend(more.batches);
+        synced.problems.extend(more.problems);
+    }
+    drop(spinner);
+    tell_found(checked, found);
+    Ok(())
+}
+
+fn tell_found(checked: u64, found: u64) {
+    if checked > 0 {
+        let authors = units::count(checked, "author");
+        let videos = units::count(found, "new video");
+        print::tell(format!("Checked {authors}: {videos}."));
+    }
 }
