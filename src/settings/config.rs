@@ -27,7 +27,13 @@ impl Config {
             let setting = Setting::named(name)?;
             overrides.insert(setting.name, setting.checked(value)?);
         }
-        let (settings, warnings) = layered(home, &overrides, None)?;
+        let (mut settings, mut warnings) = layered(home, &overrides, None)?;
+        // Only a running engine lets the window change the setting, so this must not stop one.
+        let is_saved = !overrides.contains_key("cookies");
+        if let Some(file) = settings.cookies.take_if(|file| is_saved && !file.exists()) {
+            let file = file.display();
+            warnings.push(format!("{file} is gone, so its cookies are not sent."));
+        }
         Ok(Self {
             home: home.clone(),
             overrides,

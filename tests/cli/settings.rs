@@ -283,3 +283,13 @@ fn passwords_are_saved_privately_and_never_shown() {
         assert!(!format!("{ran:?}").contains("hunter2"), "{ran:?}");
     }
 }
+
+#[test]
+fn a_saved_cookies_file_that_is_gone_is_a_warning_and_one_given_now_is_an_error() {
+    let shell = Shell::new();
+    shell.write("cookies.txt", "a.test\tFALSE\t/\tFALSE\t0\tname\tvalue\n");
+    shell.ok(&["config", "set", "cookies", "cookies.txt"]);
+    std::fs::remove_file(shell.path("cookies.txt")).unwrap();
+    shell.ok(&["queue"]).says("cookies.txt is gone");
+    shell.run(&["queue", "--cookies", "cookies.txt"]).exits(1);
+}
