@@ -90,9 +90,7 @@ pub enum Error {
         "The server's copy of the video is cut short or damaged. Retry later, or choose another quality."
     )]
     Incomplete,
-    #[error(
-        "The disk that holds {folder} is nearly full. Free some space and the downloads go on."
-    )]
+    #[error("The disk that holds {folder} is nearly full. Free some space there to go on.")]
     DiskFull { folder: PathBuf },
     #[error("The folder {folder} is gone. Plug in or mount its drive and the downloads go on.")]
     FolderMissing { folder: PathBuf },
