@@ -16,6 +16,11 @@ impl Events {
         receiver
     }
 
+    /// Ends every subscription so far.
+    pub fn end(&self) {
+        self.0.lock().clear();
+    }
+
     pub fn send(&self, event: Event) {
         self.0
             .lock()

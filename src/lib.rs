@@ -10,6 +10,7 @@ mod context;
 mod doctor;
 mod engine;
 mod events;
+mod files;
 mod library;
 pub mod model;
 mod net;

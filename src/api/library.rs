@@ -85,3 +85,10 @@ pub struct Tally {
     /// `link` names the item.
     pub problems: Vec<Problem>,
 }
+
+impl Tally {
+    pub(crate) fn count(&mut self, is_done: bool) {
+        self.done += u64::from(is_done);
+        self.skipped += u64::from(!is_done);
+    }
+}

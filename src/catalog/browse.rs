@@ -8,7 +8,7 @@ use crate::{
     model::{Error, Key, Result, Video},
     net::Priority,
     source::first_link,
-    store::{Counter, ListedVideo, row_key},
+    store::{Counter, ListedVideo, StoredListing, row_key},
 };
 
 const RECENT_AUTHORS: usize = 12;
@@ -55,7 +55,7 @@ impl Catalog {
         listing.opened_at = self.context.clock.now();
         store
             .listings
-            .update(author.as_str(), |stored| crate::store::Listing {
+            .update(author.as_str(), |stored| StoredListing {
                 opened_at: listing.opened_at,
                 ..stored.unwrap_or_else(|| listing.clone())
             })?;
@@ -150,7 +150,7 @@ impl Catalog {
         self.scan_of(author).map(|scan| scan.state.lock().clone())
     }
 
-    fn current_view(&self, listing: &crate::store::Listing) -> ListingView {
+    fn current_view(&self, listing: &StoredListing) -> ListingView {
         self.view(
             listing,
             self.scan_state(&listing.author.key)

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Catalog;
 use crate::{
-    api::{self, Event, ListingState},
+    api::{Event, Listing, ListingState},
     model::{Key, Result},
-    store::{ListedVideo, Listing, row_key, rows_of},
+    store::{ListedVideo, StoredListing, row_key, rows_of},
 };
 
 /// Even a stale copy is worth having: refreshing it takes two requests.
@@ -16,7 +16,7 @@ const COPY_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Serialize, Deserialize)]
 struct ListingCopy {
-    listing: Listing,
+    listing: StoredListing,
     rows: Vec<ListedVideo>,
 }
 
@@ -25,7 +25,7 @@ fn copy_key(author: &Key) -> String {
 }
 
 impl Catalog {
-    pub(super) async fn share_copy(&self, listing: &Listing) {
+    pub(super) async fn share_copy(&self, listing: &StoredListing) {
         if listing.settled_state() == ListingState::Complete {
             let author = &listing.author.key;
             let copy = || {
@@ -45,8 +45,8 @@ impl Catalog {
     pub(super) async fn adopt_copy(
         &self,
         author: &Key,
-        own: Option<&Listing>,
-    ) -> Result<Option<Listing>> {
+        own: Option<&StoredListing>,
+    ) -> Result<Option<StoredListing>> {
         let copy = self
             .context
             .cache
@@ -65,7 +65,7 @@ impl Catalog {
                 .map(|row| (row_key(author, &row.video.key), row)),
         )?;
         store.listings.put(author.as_str(), &listing)?;
-        let shown = api::Listing {
+        let shown = Listing {
             view: self.view(&listing, ListingState::Reading),
             rows: self.rows(Some(author), rows)?,
         };

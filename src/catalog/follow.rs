@@ -13,7 +13,7 @@ use crate::{
     api::Freshness,
     model::{Author, Error, Result, Video},
     net::{Fetcher, Priority},
-    store::{Follow, Head, ListedVideo, Listing, Pass},
+    store::{Follow, Head, ListedVideo, Pass, StoredListing},
 };
 
 /// A first page of Haokan's.
@@ -104,7 +104,7 @@ impl Catalog {
 }
 
 impl Head {
-    fn of(list: &str, listing: &Listing, rows: &[ListedVideo], today: Date) -> Self {
+    fn of(list: &str, listing: &StoredListing, rows: &[ListedVideo], today: Date) -> Self {
         let is_in_list = |row: &&ListedVideo| !row.removed && row.seen.contains_key(list);
         let mut rows: Vec<_> = rows.iter().filter(is_in_list).collect();
         rows.sort_by_key(|row| Reverse(row.recency));

@@ -11,13 +11,13 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::place;
+use super::standing;
 use crate::{
     api::{Freshness, ListingState},
     clock::after,
     model::{Author, Error, Key, Result, Video},
     source::Page,
-    store::{ListedVideo, Listing, Pass},
+    store::{ListedVideo, Pass, StoredListing},
 };
 
 /// More than a site lets an author pin.
@@ -29,13 +29,13 @@ pub(super) type Rows = HashMap<Key, ListedVideo>;
 
 /// A listing with its rows, in memory while it is scanned.
 pub(super) struct Lists {
-    pub listing: Listing,
+    pub listing: StoredListing,
     pub rows: Rows,
     /// The lists whose head is yet to be read in this scan.
     pub heads_due: Vec<String>,
     /// The pages read in this scan.
     pub pages: u64,
-    runs: HashMap<String, Run>,
+    live_passes: HashMap<String, LivePass>,
     unreadable: u64,
     /// The site behaved as if it were holding something back.
     suspicious: bool,
@@ -43,7 +43,7 @@ pub(super) struct Lists {
 
 /// What is remembered of a pass only while it runs.
 #[derive(Default)]
-struct Run {
+struct LivePass {
     known_in_a_row: u32,
     cursors: HashSet<String>,
     pages: u32,
@@ -55,7 +55,7 @@ pub(super) struct Absorbed {
     pub pass_ended: bool,
 }
 
-impl Listing {
+impl StoredListing {
     pub(super) fn new(author: Author, now: Timestamp) -> Self {
         Self {
             author,
@@ -103,7 +103,7 @@ fn is_recent(time: Option<Timestamp>, now: Timestamp, ttl: Duration) -> bool {
 }
 
 impl Lists {
-    pub fn new(listing: Listing, rows: Vec<ListedVideo>) -> Self {
+    pub fn new(listing: StoredListing, rows: Vec<ListedVideo>) -> Self {
         let rows = rows
             .into_iter()
             .map(|row| (row.video.key.clone(), row))
@@ -113,7 +113,7 @@ impl Lists {
             rows,
             heads_due: Vec::new(),
             pages: 0,
-            runs: HashMap::new(),
+            live_passes: HashMap::new(),
             unreadable: 0,
             suspicious: false,
         }
@@ -152,7 +152,7 @@ impl Lists {
     /// Begins a pass at the head of `list`.
     pub fn begin_pass(&mut self, list: &str, now: Timestamp) {
         self.heads_due.retain(|due| due != list);
-        self.runs.remove(list);
+        self.live_passes.remove(list);
         let progress = self.listing.lists.entry(list.into()).or_default();
         progress.head_at = Some(now);
         // A pass without a cursor has to start from the head anyway, so this is that pass.
@@ -179,9 +179,9 @@ impl Lists {
                 pass_ended: true,
             });
         };
-        let mut run = self.runs.remove(list).unwrap_or_default();
-        run.pages += 1;
-        if run.pages > MAX_PAGES {
+        let mut live = self.live_passes.remove(list).unwrap_or_default();
+        live.pages += 1;
+        if live.pages > MAX_PAGES {
             return Err(Error::TooManyPages { limit: MAX_PAGES });
         }
         let earlier_passes = self.listing.full_since.unwrap_or(0)..pass.number;
@@ -194,23 +194,23 @@ impl Lists {
         let mut rows = Vec::with_capacity(page.videos.len());
         for video in page.videos {
             match self.rows.get(&video.key) {
-                Some(row) if is_known(row) => run.known_in_a_row += 1,
-                _ => run.known_in_a_row = 0,
+                Some(row) if is_known(row) => live.known_in_a_row += 1,
+                _ => live.known_in_a_row = 0,
             }
             pass.position += 1;
             let row = self.sight(list, &pass, video);
-            pass.frontier = place(&row);
+            pass.frontier = standing(&row);
             rows.push(row);
         }
         self.count_page(page.unreadable);
 
-        run.cursors.extend(pass.cursor.take());
-        let caught_up = page.last || run.known_in_a_row >= KNOWN_IN_A_ROW;
+        live.cursors.extend(pass.cursor.take());
+        let caught_up = page.last || live.known_in_a_row >= KNOWN_IN_A_ROW;
         let goes_in_circles = !caught_up
             && page
                 .cursor
                 .as_ref()
-                .is_some_and(|cursor| run.cursors.contains(cursor));
+                .is_some_and(|cursor| live.cursors.contains(cursor));
         self.suspicious |= goes_in_circles;
         pass.cursor = page.cursor;
         let pass_ended = caught_up || goes_in_circles;
@@ -218,7 +218,7 @@ impl Lists {
         progress.unfinished.pop();
         if !pass_ended {
             progress.unfinished.push(pass);
-            self.runs.insert(list.into(), run);
+            self.live_passes.insert(list.into(), live);
         }
         Ok(Absorbed { rows, pass_ended })
     }
@@ -254,8 +254,8 @@ impl Lists {
             });
         self.listing.listed += u64::from(std::mem::take(&mut row.removed));
         let last_seen = row.seen.entry(list.into()).or_default();
-        let is_first_sighting =
-            std::mem::replace(last_seen, pass.number.max(*last_seen)) < pass.number;
+        let is_first_sighting = *last_seen < pass.number;
+        *last_seen = pass.number.max(*last_seen);
         // A video in two lists is described, and ordered, by the first.
         let home = self
             .listing
@@ -334,7 +334,10 @@ mod tests {
     fn a_list_without_end_is_refused_past_the_limit_of_pages_and_keeps_its_rows() {
         let url: url::Url = "https://a.test/".parse().unwrap();
         let author = Author::new(Key::new("test", "a"), "Ann", url.clone(), "test");
-        let mut lists = Lists::new(Listing::new(author, Timestamp::UNIX_EPOCH), Vec::new());
+        let mut lists = Lists::new(
+            StoredListing::new(author, Timestamp::UNIX_EPOCH),
+            Vec::new(),
+        );
         lists.begin_pass("videos", Timestamp::UNIX_EPOCH);
         let page = |number: u32| Page {
             videos: vec![Video::new(

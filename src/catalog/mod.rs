@@ -29,7 +29,7 @@ use crate::{
     net::{Fetcher, Priority},
     output::title_order,
     source::{Found, Recognised},
-    store::{ListedVideo, Listing, Place, row_key, rows_of},
+    store::{ListedVideo, Standing, StoredListing, row_key, rows_of},
 };
 
 /// Says whether a video is waiting in the queue.
@@ -74,21 +74,18 @@ impl Catalog {
     /// A video that was shown to the person: in `author`'s listing, by itself or in the history.
     pub fn video(&self, author: Option<&Key>, video: &Key) -> Result<Video> {
         let store = &self.context.store;
-        let listed = author
-            .map(|author| store.rows.get(&row_key(author, video)))
-            .transpose()?
-            .flatten();
-        match listed
-            .map(|row| row.video)
-            .or_else(|| self.singles.lock().get(video).cloned())
+        if let Some(author) = author
+            && let Some(row) = store.rows.get(&row_key(author, video))?
         {
-            Some(video) => Ok(video),
-            None => store
-                .history
-                .get(video.as_str())?
-                .and_then(|saved| saved.video)
-                .ok_or_else(|| Error::not_found(video)),
+            return Ok(row.video);
         }
+        if let Some(single) = self.singles.lock().get(video) {
+            return Ok(single.clone());
+        }
+        let saved = store.history.get(video.as_str())?;
+        saved
+            .and_then(|saved| saved.video)
+            .ok_or_else(|| Error::not_found(video))
     }
 
     /// Forgets every listing that is not being read, and every cached reply.
@@ -145,15 +142,15 @@ impl Catalog {
             .rows
             .values(&rows_of(author))
             .collect::<Result<Vec<_>>>()?;
-        rows.sort_by_cached_key(|row| std::cmp::Reverse(place(row)));
+        rows.sort_by_cached_key(|row| std::cmp::Reverse(standing(row)));
         Ok(rows)
     }
 
-    fn stored_listing(&self, author: &Key) -> Result<Option<Listing>> {
+    fn stored_listing(&self, author: &Key) -> Result<Option<StoredListing>> {
         self.context.store.listings.get(author.as_str())
     }
 
-    fn view(&self, listing: &Listing, state: ListingState) -> ListingView {
+    fn view(&self, listing: &StoredListing, state: ListingState) -> ListingView {
         let is_reading = state == ListingState::Reading;
         ListingView {
             author: listing.author.clone(),
@@ -166,7 +163,7 @@ impl Catalog {
     }
 
     /// A gap for each page that the stated count still promises, going by the pages so far.
-    fn seconds_left(&self, listing: &Listing) -> Option<u64> {
+    fn seconds_left(&self, listing: &StoredListing) -> Option<u64> {
         let (Context { sources, net, .. }, author) = (&*self.context, &listing.author);
         let is_reading_again = listing.full_since > Some(1);
         let found = if is_reading_again {
@@ -211,6 +208,6 @@ impl Catalog {
     }
 }
 
-fn place(row: &ListedVideo) -> Place {
+fn standing(row: &ListedVideo) -> Standing {
     (row.video.published, row.recency)
 }

@@ -13,12 +13,12 @@ use super::{
     lists::{Lists, Rows},
 };
 use crate::{
-    api::{self, Event, Freshness, ListingState},
+    api::{Event, Freshness, Listing, ListingState},
     context::log_failure,
     model::{Author, Error, Key, Result},
     net::{Fetcher, Priority},
     source::{Found, Page, Pages},
-    store::{CacheLock, Counter, ListedVideo, Listing, Pass, row_key},
+    store::{CacheLock, Counter, ListedVideo, Pass, StoredListing, row_key},
 };
 
 /// Whether a reader wants a list to be read beyond where its pass stands.
@@ -112,7 +112,7 @@ impl Reading {
     }
 
     /// Whether `listing` can serve this reader as it is.
-    pub fn is_served_by(&self, listing: &Listing) -> bool {
+    pub fn is_served_by(&self, listing: &StoredListing) -> bool {
         let context = &self.scan.catalog.context;
         self.freshness == Some(Freshness::Cached)
             && listing.is_fresh(context.clock.now(), self.scan.ttl())
@@ -137,7 +137,8 @@ impl Reading {
                 return Err(error);
             }
         };
-        let unseen = &work.sighted[std::mem::replace(&mut self.caught_up_to, work.sighted.len())..];
+        let unseen = &work.sighted[self.caught_up_to..];
+        self.caught_up_to = work.sighted.len();
         let rows: Vec<_> = unseen
             .iter()
             .filter_map(|key| work.lists.as_ref()?.rows.get(key).cloned())
@@ -220,13 +221,12 @@ impl Reading {
             let may_reuse = freshness == Freshness::Cached
                 && lists.listing.doubted.is_none()
                 && work.offered.is_none();
-            work.profile_is_due = !may_reuse
-                || !lists.heads_due.is_empty()
-                    && context
-                        .cache
-                        .get::<Author>(&profile_key(author))
-                        .await
-                        .is_none();
+            let has_profile = async || {
+                let key = profile_key(author);
+                context.cache.get::<Author>(&key).await.is_some()
+            };
+            work.profile_is_due =
+                !(may_reuse && (lists.heads_due.is_empty() || has_profile().await));
             self.scan.announce(ListingState::Reading, Vec::new())?;
         }
         Ok(())
@@ -266,7 +266,7 @@ impl Scan {
         let now = context.clock.now();
         let lists = work
             .lists
-            .get_or_insert_with(|| Lists::new(Listing::new(author.clone(), now), Vec::new()));
+            .get_or_insert_with(|| Lists::new(StoredListing::new(author.clone(), now), Vec::new()));
         lists.listing.author = author;
         lists.plan(Freshness::Refresh, now, self.ttl());
         (work.head, work.profile_is_due) = (started, false);
@@ -356,7 +356,7 @@ impl Scan {
     }
 
     /// Rows first: a cursor must never be stored without the page before it.
-    fn save(&self, listing: &Listing, rows: &[ListedVideo]) -> Result<()> {
+    fn save(&self, listing: &StoredListing, rows: &[ListedVideo]) -> Result<()> {
         let store = &self.catalog.context.store;
         store.rows.put_all(
             rows.iter()
@@ -364,7 +364,7 @@ impl Scan {
         )?;
         store
             .listings
-            .update(self.author.as_str(), |stored| Listing {
+            .update(self.author.as_str(), |stored| StoredListing {
                 opened_at: stored.map_or(listing.opened_at, |stored| stored.opened_at),
                 ..listing.clone()
             })?;
@@ -375,7 +375,7 @@ impl Scan {
         *self.state.lock() = state.clone();
         let catalog = &self.catalog;
         if let Some(listing) = catalog.stored_listing(&self.author)? {
-            let listing = api::Listing {
+            let listing = Listing {
                 view: catalog.view(&listing, state),
                 rows: catalog.rows(Some(&self.author), rows)?,
             };

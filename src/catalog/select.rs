@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
 use url::Url;
 
-use super::{Catalog, Reading, Subject, lists::Rows, place};
+use super::{Catalog, Reading, Subject, lists::Rows, standing};
 use crate::{
     model::{Author, Key, Result, Sort, Video},
     net::Priority,
@@ -79,7 +79,7 @@ impl Catalog {
                 .zip(selection.filter.since)
                 .is_some_and(|(day, since)| day < since);
             let has_enough = selection.limit.is_some_and(|limit| {
-                let above = rows.values().filter(|row| place(row) >= pass.frontier);
+                let above = rows.values().filter(|row| standing(row) >= pass.frontier);
                 let counted = above.filter(|row| match verdicts.get(&row.video.key) {
                     Some(&counts) => counts,
                     None => *verdicts

@@ -9,9 +9,10 @@ use url::Url;
 use super::{Patient, scrub::Scrubber, setup::proxy_address};
 use crate::{
     api::Check,
-    model::{Error, Result},
+    context::blocking,
+    files::replace_content,
+    model::Result,
     net::{SiteReply, redacted},
-    store::replace_file,
 };
 
 pub(super) async fn save(
@@ -32,13 +33,9 @@ pub(super) async fn save(
             "replies": replies.iter().map(describe).collect::<Value>(),
         });
         scrubber.clean_all(&mut report);
-        replace_file(&path, |file| {
-            writeln!(file, "{report:#}").map_err(|error| Error::file(&path, &error))
-        })
+        replace_content(&path, format!("{report:#}\n").as_bytes())
     };
-    tokio::task::spawn_blocking(write)
-        .await
-        .map_err(|_| Error::Interrupted)?
+    blocking(write).await
 }
 
 /// No header but these is kept, so none can give anything away.
@@ -66,8 +63,9 @@ fn scrubber(patient: Patient<'_>, link: Option<&Url>, replies: &[SiteReply]) -> 
         (user.as_ref().map(|user| user.home_dir()), "HOME"),
     ];
     for (path, name) in paths {
-        path.into_iter()
-            .for_each(|path| scrubber.hide_path(path, name));
+        if let Some(path) = path {
+            scrubber.hide_path(path, name);
+        }
     }
     let jar = patient.net.jar.to_cookies_txt();
     let kept = jar.lines().filter_map(|line| line.split('\t').nth(6));

@@ -3,16 +3,18 @@
 use std::{collections::BTreeSet, env, path::Path, process::Stdio, time::Duration};
 
 use bytesize::ByteSize;
-use tokio::{net::TcpStream, process::Command, task::spawn_blocking, time::timeout};
+use tokio::{net::TcpStream, process::Command, time::timeout};
 use url::Url;
 
 use super::Patient;
 use crate::{
     api::{Check, Step},
+    context::blocking,
+    files::draft_beside,
     model::{Error, Result},
     output::free_space,
     settings::{Home, Settings},
-    store::{FORMAT, Store, draft_beside},
+    store::{FORMAT, Store},
 };
 
 /// For a proxy, the session bus or a program to answer.
@@ -22,18 +24,14 @@ const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "
 pub(super) async fn check(patient: Patient<'_>) -> Result<Vec<Check>> {
     let (home, store) = (patient.home.clone(), patient.store.clone());
     let settings = patient.settings.clone();
-    let disks = spawn_blocking(move || {
+    let disks = blocking(move || {
         let mut checks = folders(&home, &settings);
         checks.extend([room(&settings), database(&store)]);
-        checks
+        Ok(checks)
     });
-    let (disks, proxy, tray, ytdlp) = tokio::join!(
-        disks,
-        proxy(patient.settings),
-        tray(),
-        ytdlp(patient.settings)
-    );
-    let mut checks = disks.map_err(|_| Error::Interrupted)?;
+    let (disks, proxy, tray, ytdlp) =
+        tokio::join!(disks, way_out(patient), tray(), ytdlp(patient.settings));
+    let mut checks = disks?;
     checks.extend([proxy, tray, ytdlp]);
     Ok(checks)
 }
@@ -109,6 +107,14 @@ pub(super) fn proxy_address(settings: &Settings) -> Option<Url> {
         "http://"
     };
     format!("{scheme}{address}").parse().ok()
+}
+
+/// No client can be built on a system that has no certificates.
+async fn way_out(patient: Patient<'_>) -> Check {
+    match patient.net.media_client() {
+        Ok(_) => proxy(patient.settings).await,
+        Err(error) => Check::broken(Step::Proxy, "", error),
+    }
 }
 
 async fn proxy(settings: &Settings) -> Check {

@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::sync::{
-    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    mpsc::{UnboundedReceiver, unbounded_channel},
     watch,
 };
 use tokio_util::{
@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     api::{Event, Reply, Request},
+    events::Events,
     model::{Error, Result},
     settings::{Home, Options},
 };
@@ -40,7 +41,7 @@ struct Stay {
     /// An error while no engine can be had.
     link: watch::Sender<Result<Link>>,
     claims: Arc<Mutex<Claims>>,
-    subscribers: Mutex<Vec<UnboundedSender<Event>>>,
+    events: Events,
 }
 
 #[derive(Clone)]
@@ -55,7 +56,7 @@ impl Guest {
             personal: Personal { home, options },
             link: watch::Sender::new(Err(Error::Interrupted)),
             claims: Arc::default(),
-            subscribers: Mutex::default(),
+            events: Events::default(),
         });
         let link = stay.link_to(Seat::Guest(wire));
         let _ = stay.link.send_replace(Ok(link.clone()));
@@ -98,11 +99,10 @@ impl Guest {
     }
 
     pub fn events(&self) -> UnboundedReceiver<Event> {
-        let (subscriber, events) = unbounded_channel();
-        if !self.leaving.is_cancelled() {
-            self.stay.subscribers.lock().push(subscriber);
+        if self.leaving.is_cancelled() {
+            return unbounded_channel().1;
         }
-        events
+        self.stay.events.subscribe()
     }
 
     pub fn has_taken_over(&self) -> bool {
@@ -184,15 +184,13 @@ impl Stay {
         if let Event::Settings { settings } = &mut event {
             self.personal.amend(settings);
         }
-        self.subscribers
-            .lock()
-            .retain(|subscriber| subscriber.send(event.clone()).is_ok());
+        self.events.send(event);
     }
 
     /// Makes calls fail, and ends the events so that nobody waits for one in vain.
     fn fail(&self, error: Error) {
         let _ = self.link.send_replace(Err(error));
-        self.subscribers.lock().clear();
+        self.events.end();
     }
 }
 

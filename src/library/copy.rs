@@ -12,9 +12,9 @@ use tokio_util::sync::CancellationToken;
 use super::Library;
 use crate::{
     api::Tally,
+    files::draft_beside,
     model::{Error, Key, Result},
     output::{Published, free_space, publish},
-    store::draft_beside,
 };
 
 /// How much is copied between two looks at whether to stop.

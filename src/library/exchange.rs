@@ -5,8 +5,9 @@ use std::{collections::BTreeSet, path::Path};
 use super::Library;
 use crate::{
     api::{ExchangeFormat, Tally},
+    files::replace_file,
     model::{Error, Key, Result, Saved},
-    store::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text, replace_file},
+    store::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text},
 };
 
 /// Many extractors make ids from file names, spaces and all. After one of these, more text is a slip.

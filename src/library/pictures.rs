@@ -11,13 +11,14 @@ use std::{
 
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use tokio::{sync::OnceCell, task::spawn_blocking};
+use tokio::sync::OnceCell;
 use url::Url;
 
 use crate::{
+    context::blocking,
+    files::draft_beside,
     model::{Error, Result},
     settings::LiveSettings,
-    store::draft_beside,
     transfer::Transfers,
 };
 
@@ -95,7 +96,7 @@ impl Pictures {
             .collect();
         let file = self.shelf.folder.join(name);
         let wanted = file.clone();
-        if let Ok(Some(found)) = spawn_blocking(move || find(&wanted)).await {
+        if let Some(found) = blocking(move || Ok(find(&wanted))).await? {
             return Ok(found);
         }
         let settings = self.settings.borrow().clone();
@@ -105,14 +106,8 @@ impl Pictures {
             .small(url, referer.as_ref(), MAX_PICTURE)
             .await?;
         let file = file.with_extension(raster_kind(&bytes).ok_or_else(|| no_picture(url))?);
-        let shelf = self.shelf.clone();
-        spawn_blocking(move || {
-            shelf
-                .put(&file, &bytes, settings.picture_cache.max(SMALLEST_CAP))
-                .map(|()| file)
-        })
-        .await
-        .map_err(|_| Error::Interrupted)?
+        let (shelf, cap) = (self.shelf.clone(), settings.picture_cache.max(SMALLEST_CAP));
+        blocking(move || shelf.put(&file, &bytes, cap).map(|()| file)).await
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{Library, existing_file};
 use crate::{
     api::Tally,
+    files::replace_content,
     model::{Error, Key, Result, Video},
-    store::replace_file,
 };
 
 impl Library {
@@ -23,10 +23,7 @@ impl Library {
                 Err(error) => tally.problems.push(self.problem(video, error)),
             }
         }
-        replace_file(path, |file| {
-            file.write_all(text.as_bytes())
-                .map_err(|error| Error::file(path, &error))
-        })?;
+        replace_content(path, text.as_bytes())?;
         Ok(tally)
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::{Library, is_missing};
 use crate::{
     api::{LibraryEntry, Tally},
-    model::{Error, Key, Result},
+    files::replace_content,
+    model::{Key, Result},
     sheet::{LIBRARY_HEAD, library_line},
-    store::replace_file,
 };
 
 impl Library {
@@ -18,10 +18,7 @@ impl Library {
             let missing = is_missing(&saved);
             bytes.extend(library_line(&LibraryEntry { saved, missing }));
         }
-        replace_file(path, |file| {
-            file.write_all(&bytes)
-                .map_err(|error| Error::file(path, &error))
-        })?;
+        replace_content(path, &bytes)?;
         Ok(Tally {
             done: videos.len() as u64,
             ..Tally::default()

@@ -77,12 +77,13 @@ impl Clients {
         if let Some((_, client)) = slot.as_ref().filter(|(built_for, _)| *built_for == wanted) {
             return Ok(client.clone());
         }
-        let unusable = |error: reqwest::Error| Error::BadSetting {
-            name: "network set-up".into(),
-            value: "proxy, user_agent or the system's certificates".into(),
-            detail: error
-                .source()
-                .map_or_else(|| error.to_string(), ToString::to_string),
+        let unusable = |error: reqwest::Error| {
+            let cause = error.source().unwrap_or(&error);
+            Error::BadSetting {
+                name: "network set-up".into(),
+                value: "proxy, user_agent or the system's certificates".into(),
+                detail: format!("{cause} (on Linux, certificates come with ca-certificates)"),
+            }
         };
         let builder = Client::builder()
             .user_agent(&settings.user_agent)

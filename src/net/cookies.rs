@@ -21,14 +21,14 @@ use url::Url;
 pub(crate) struct Jar {
     cookies: Arc<CookieStoreMutex>,
     /// Locked after `cookies`.
-    imported: Mutex<HashSet<Place>>,
+    imported: Mutex<HashSet<Identity>>,
     file: PathBuf,
 }
 
 /// A cookie's domain, path and name.
-type Place = (String, String, String);
+type Identity = (String, String, String);
 
-fn place_of(cookie: &Cookie) -> Place {
+fn identity_of(cookie: &Cookie) -> Identity {
     let (domain, path) = (String::from(&cookie.domain), String::from(&cookie.path));
     (domain, path, cookie.name().into())
 }
@@ -60,13 +60,13 @@ impl Jar {
     /// Drops the cookie `name` wherever a request to `url` would carry it.
     pub(super) fn forget(&self, url: &Url, name: &str) {
         let mut cookies = self.lock();
-        let places: Vec<_> = cookies
+        let identities: Vec<_> = cookies
             .matches(url)
             .into_iter()
             .filter(|cookie| cookie.name() == name)
-            .map(place_of)
+            .map(identity_of)
             .collect();
-        for (domain, path, name) in places {
+        for (domain, path, name) in identities {
             cookies.remove(&domain, &path, &name);
         }
     }
@@ -82,7 +82,7 @@ impl Jar {
             cookies.remove(&domain, &path, &name);
         }
         for (origin, cookie) in new {
-            imported.insert(place_of(&cookie));
+            imported.insert(identity_of(&cookie));
             let _ = cookies.insert(cookie, &origin);
         }
     }
@@ -106,7 +106,7 @@ impl Jar {
         let (cookies, imported) = (self.lock(), self.imported.lock());
         let own = cookies
             .iter_unexpired()
-            .filter(|cookie| !imported.contains(&place_of(cookie)));
+            .filter(|cookie| !imported.contains(&identity_of(cookie)));
         let text = serde_json::to_vec(&own.collect::<Vec<_>>())?;
         // A temporary file is private from its creation, and the rename keeps it so.
         let mut file = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::{
     FutureExt,
-    future::{BoxFuture, WeakShared},
+    future::{BoxFuture, Shared, WeakShared},
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -24,8 +24,8 @@ use crate::{model::Result, settings::Settings};
 const VALIDATED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// The requests under way. Only their callers keep them alive, so one that all give up is dropped.
-pub(super) type Flights =
-    Mutex<HashMap<(Url, bool), (Urgency, WeakShared<BoxFuture<'static, Result<SiteReply>>>)>>;
+pub(super) type Flights = Mutex<HashMap<(Url, bool), (Urgency, WeakShared<Flight>)>>;
+type Flight = BoxFuture<'static, Result<SiteReply>>;
 
 /// Makes paced requests on behalf of one piece of work. Clones share its priority.
 #[derive(Clone)]
@@ -135,47 +135,34 @@ impl Fetcher {
     }
 
     async fn join_flight(&self, site: &Site, url: &Url, headers: HeaderMap) -> Result<SiteReply> {
-        let key = (url.clone(), headers.is_empty());
-        let flight = {
-            let mut flights = self.net.flights.lock();
-            flights.retain(|_, (_, flight)| {
-                flight
-                    .upgrade()
-                    .is_some_and(|flight| flight.peek().is_none())
-            });
-            match flights
-                .get(&key)
-                .and_then(|(urgency, flight)| Some((urgency, flight.upgrade()?)))
-            {
-                Some((urgency, flight)) => {
-                    let mine = self.priority();
-                    let mut theirs = urgency.lock();
-                    *theirs = mine.min(*theirs);
-                    flight
-                }
-                None => {
-                    let (net, site, url, urgency) = (
-                        self.net.clone(),
-                        site.clone(),
-                        url.clone(),
-                        self.urgency.clone(),
-                    );
-                    let flight = async move { exchange(&net, &site, &url, headers, urgency).await }
-                        .boxed()
-                        .shared();
-                    flights.extend(
-                        flight
-                            .downgrade()
-                            .map(|weak| (key, (self.urgency.clone(), weak))),
-                    );
-                    flight
-                }
-            }
-        };
-        let reply = flight.await?;
+        let reply = self.flight(site, url, headers).await?;
         if let Some(recorded) = &self.recorded {
             recorded.lock().push(reply.clone());
         }
         Ok(reply)
+    }
+
+    /// The equal request that is under way, made as urgent as this one, or else a new one.
+    fn flight(&self, site: &Site, url: &Url, headers: HeaderMap) -> Shared<Flight> {
+        let key = (url.clone(), headers.is_empty());
+        let mut flights = self.net.flights.lock();
+        flights.retain(|_, (_, flight)| flight.upgrade().is_some_and(|it| it.peek().is_none()));
+        if let Some((urgency, flight)) = flights.get(&key)
+            && let Some(flight) = flight.upgrade()
+        {
+            // Read first, as the two may be one lock.
+            let mine = self.priority();
+            let mut theirs = urgency.lock();
+            *theirs = mine.min(*theirs);
+            return flight;
+        }
+        let (net, urgency) = (self.net.clone(), self.urgency.clone());
+        let (site, url) = (site.clone(), url.clone());
+        let flight = async move { exchange(&net, &site, &url, headers, urgency).await };
+        let flight = flight.boxed().shared();
+        if let Some(weak) = flight.downgrade() {
+            flights.insert(key, (self.urgency.clone(), weak));
+        }
+        flight
     }
 }

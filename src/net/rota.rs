@@ -16,7 +16,7 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(20);
 
 /// A machine that is waiting for a slot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct Waiter {
     machine: u64,
     seen_at: Timestamp,
 }
@@ -30,10 +30,14 @@ impl Pace {
         };
         let gap = self.gap(now, delay);
         self.rota
-            .retain(|place| now.duration_since(place.seen_at).unsigned_abs() < gap + GRACE);
-        match self.rota.iter_mut().find(|place| place.machine == machine) {
-            Some(place) => place.seen_at = now,
-            None => self.rota.push(Place {
+            .retain(|waiter| now.duration_since(waiter.seen_at).unsigned_abs() < gap + GRACE);
+        match self
+            .rota
+            .iter_mut()
+            .find(|waiter| waiter.machine == machine)
+        {
+            Some(waiter) => waiter.seen_at = now,
+            None => self.rota.push(Waiter {
                 machine,
                 seen_at: now,
             }),

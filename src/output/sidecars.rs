@@ -14,10 +14,10 @@ use serde_json::json;
 
 use super::publish;
 use crate::{
+    files::draft_beside,
     library::bare_title,
     model::{Byline, Error, Key, Result, Video},
     settings::Settings,
-    store::draft_beside,
 };
 
 /// Cached pictures, each with the extension that its bytes call for.

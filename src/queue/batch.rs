@@ -19,13 +19,13 @@ pub(super) struct LiveBatch {
     pub saved_bytes: u64,
     /// Whether someone has asked for it to run since the engine began.
     pub started: bool,
-    pub feeder: Option<Feeder>,
+    pub feeder: Option<FeederHandle>,
     /// Whether its present ending has been told.
     pub announced: bool,
 }
 
-/// The task that reads a batch's links.
-pub(super) struct Feeder {
+/// Stops, and shows the wait of, the task that reads a batch's links.
+pub(super) struct FeederHandle {
     pub stop: CancellationToken,
     pub waiting_for: Option<Error>,
 }
@@ -89,12 +89,11 @@ impl LiveBatch {
         if let Some(old) = &old {
             *self.count_of(&old.state) -= 1;
             self.saved_bytes -= old.size.unwrap_or(0);
-            if self
-                .lanes
-                .get_mut(&old.site)
-                .is_some_and(|lane| lane.remove(&(old.rank, old.id)) && lane.is_empty())
-            {
-                self.lanes.remove(&old.site);
+            if let Some(lane) = self.lanes.get_mut(&old.site) {
+                lane.remove(&(old.rank, old.id));
+                if lane.is_empty() {
+                    self.lanes.remove(&old.site);
+                }
             }
         }
         *self.count_of(&job.state) += 1;

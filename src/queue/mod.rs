@@ -9,7 +9,7 @@
 mod batch;
 mod control;
 mod deliver;
-mod feed;
+mod feeder;
 mod folder;
 mod numbering;
 mod order;

@@ -41,10 +41,8 @@ impl Queue {
             .find(is_its_batch)
             .map(|batch| batch.record.id);
         if let Some(id) = earlier {
-            return Ok(self
-                .control(Target::Batch(id), Action::Start)
-                .await?
-                .remove(0));
+            let mut started = self.control(Target::Batch(id), Action::Start).await?;
+            return Ok(started.remove(0));
         }
         let videos = order
             .videos
@@ -71,12 +69,8 @@ impl Queue {
             listed: None,
             ..self.draft(order)?
         };
-        if !self
-            .context
-            .store
-            .mounts
-            .contains(&batch.folder.to_string_lossy())?
-        {
+        let folder = batch.folder.to_string_lossy();
+        if !self.context.store.mounts.contains(&folder)? {
             self.prepare_folder(Some(batch.folder.clone())).await?;
         }
         self.add(batch, videos).await

@@ -31,8 +31,9 @@ impl Waiting {
 
     fn remove(&self, video: &Key) {
         let mut waiting = self.0.lock();
-        if let Some(others @ 1..) = waiting.remove(video).map(|count| count - 1) {
-            waiting.insert(video.clone(), others);
+        match waiting.get_mut(video) {
+            Some(count @ 2..) => *count -= 1,
+            _ => drop(waiting.remove(video)),
         }
     }
 }

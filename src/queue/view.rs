@@ -144,14 +144,11 @@ impl Queue {
         let active = unended
             .iter()
             .filter(|batch| matches!(batch.state, BatchState::Running | BatchState::Held { .. }));
-        let weighted = active.map(|batch| {
-            (
-                batch.fraction * batch.account.total as f64,
-                batch.account.total as f64,
-            )
-        });
-        let (done, total) =
-            weighted.fold((0.0, 0.0), |sum, batch| (sum.0 + batch.0, sum.1 + batch.1));
+        let (mut done, mut total) = (0.0, 0.0);
+        for batch in active {
+            done += batch.fraction * batch.account.total as f64;
+            total += batch.account.total as f64;
+        }
 
         let mut holds = pacer.rests();
         let feeders = state.batches.values().filter_map(LiveBatch::feeder_hold);

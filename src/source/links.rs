@@ -1,6 +1,6 @@
 //! Finds links in what people paste or save: share text, lists and spreadsheets.
 
-use std::{borrow::Cow, collections::HashSet, fs::File, io::Read, path::Path, sync::LazyLock};
+use std::{borrow::Cow, collections::HashSet, path::Path, sync::LazyLock};
 
 use linkify::{LinkFinder, LinkKind};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -10,6 +10,7 @@ use url::Url;
 use super::{direct, haokan::Link, is_web};
 use crate::{
     api::Links,
+    files::read_at_most,
     model::{Error, Result},
 };
 
@@ -85,11 +86,7 @@ pub(crate) fn find_links(text: &str) -> Result<Links> {
 
 /// As [`find_links`], for a file in UTF-8, in UTF-16 with a byte order mark, or with ASCII links.
 pub(crate) fn read_links(path: &Path) -> Result<Links> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_INPUT + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::file(path, &error))?;
-    within_limit(bytes.len())?;
+    let bytes = read_at_most(path, MAX_INPUT)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     if text.contains('\0') {
         return Err(Error::BadFile {

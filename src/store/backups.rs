@@ -9,8 +9,11 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::{Store, files::remove_drafts, replace_file, seal::Seal};
-use crate::model::{Error, Result};
+use super::{Store, seal::Seal};
+use crate::{
+    files::{remove_drafts, replace_file},
+    model::{Error, Result},
+};
 
 const FOLDER: &str = "backups";
 /// A time as file names spell it, in UTC.

@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashSet,
-    fs::File,
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Component, Path},
 };
 
@@ -12,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Batch, FORMAT, Follow, Job, Numbering, Store, id_key,
-    seal::{Versioned, refuse_newer},
+    seal::{FormatMark, refuse_newer},
 };
 use crate::{
     api::JobState,
+    files::read_at_most,
     model::{Error, Key, Result, Saved, Video},
 };
 
@@ -41,7 +41,7 @@ pub(super) enum Line {
 
 #[derive(Deserialize)]
 struct Heading {
-    reelkeep: Versioned,
+    reelkeep: FormatMark,
 }
 
 /// A file that has been read to its end and found sound.
@@ -104,10 +104,13 @@ impl Store {
         let mut lines = Vec::new();
         let mut written = HashSet::new();
         for batch in self.batches.values("") {
-            if batch.as_ref().map_or(true, |batch| {
-                !batch.links.is_empty() && written.insert(batch.id)
-            }) {
-                lines.push(batch.map(|batch| Line::Batch(batch.into())));
+            match batch {
+                Ok(batch) if batch.links.is_empty() => {}
+                Ok(batch) => {
+                    written.insert(batch.id);
+                    lines.push(Ok(Line::Batch(batch.into())));
+                }
+                Err(error) => lines.push(Err(error)),
             }
         }
         let jobs = self.jobs.values("").flat_map(move |job| {
@@ -181,18 +184,7 @@ impl Backup {
 
 /// A text file of at most `limit` bytes, in UTF-8 or in what its byte order mark says.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let failed = |error| Error::file(path, &error);
-    let file = File::open(path).map_err(failed)?;
-    let mut bytes = Vec::new();
-    if file.metadata().map_err(failed)?.len() > limit
-        || file
-            .take(limit.saturating_add(1))
-            .read_to_end(&mut bytes)
-            .map_err(failed)? as u64
-            > limit
-    {
-        return Err(Error::InputTooLarge { limit });
-    }
+    let bytes = read_at_most(path, limit)?;
     let (text, _, garbled) = encoding_rs::UTF_8.decode(&bytes);
     if garbled {
         let line = numbered_lines(&text).find(|(_, line)| line.contains('\u{fffd}'));

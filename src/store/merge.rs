@@ -169,13 +169,3 @@ fn merged(own: Option<Numbering>, other: &Numbering) -> Numbering {
     }
     own
 }
-
-impl Tally {
-    pub(crate) fn count(&mut self, done: bool) {
-        *if done {
-            &mut self.done
-        } else {
-            &mut self.skipped
-        } += 1;
-    }
-}

@@ -4,7 +4,6 @@
 
 mod backups;
 mod cache;
-mod files;
 mod health;
 mod lines;
 mod merge;
@@ -25,7 +24,6 @@ use std::{
 use parking_lot::Mutex;
 
 pub(crate) use cache::{Cache, CacheBackend, CacheEntry, CacheLock, NoCache};
-pub(crate) use files::{draft_beside, replace_file};
 pub(crate) use lines::{Backup, MAX_IMPORT, bad_line, numbered_lines, read_text};
 pub(crate) use records::*;
 pub(crate) use survey::{IdIndex, VideoFile, is_video_name};
@@ -33,6 +31,8 @@ pub(crate) use table::Table;
 
 use self::{health::Health, seal::Seal};
 use crate::{
+    context::blocking,
+    files,
     model::{Error, Key, Result, Saved, Video},
     net::Pace,
 };
@@ -76,7 +76,7 @@ pub(crate) struct Store {
     /// The mount point that each output folder was on when last chosen, by folder.
     pub mounts: Table<std::path::PathBuf>,
     /// By author key.
-    pub listings: Table<Listing>,
+    pub listings: Table<StoredListing>,
     /// By [`row_key`].
     pub rows: Table<ListedVideo>,
     /// The author that a link led to, for links that do not say so themselves.
@@ -105,7 +105,7 @@ impl Counter {
 
 impl Store {
     /// Opens or creates the database in `folder`. The caller holds the home's lock.
-    pub fn open(folder: &Path) -> Result<Self> {
+    fn open(folder: &Path) -> Result<Self> {
         Self::open_watched(folder, &Arc::new(Health::new(folder)))
     }
 
@@ -161,18 +161,15 @@ impl Store {
     /// Hands all writes so far to the system, so that they outlive this process.
     pub async fn flush(&self) -> Result<()> {
         let db = self.db.clone();
-        let flushed = tokio::task::spawn_blocking(move || db.flush()).await;
-        flushed.map_err(|_| Error::Interrupted)??;
-        Ok(())
+        blocking(move || Ok(db.flush().map(drop)?)).await
     }
 
     /// Reserves `count` ids in a row, for batches and jobs, and gives the first.
     pub fn new_ids(&self, count: u64) -> Result<u64> {
-        Ok(self
+        let last = self
             .counters
-            .update("last_id", |last| last.unwrap_or(0) + count)?
-            + 1
-            - count)
+            .update("last_id", |last| last.unwrap_or(0) + count)?;
+        Ok(last + 1 - count)
     }
 
     pub fn count(&self, counter: Counter, more: u64) -> Result<()> {

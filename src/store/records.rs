@@ -100,7 +100,7 @@ pub(crate) struct Placement {
 
 /// How far an author's lists have been read.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Listing {
+pub(crate) struct StoredListing {
     pub author: Author,
     pub opened_at: Timestamp,
     /// When the last scan finished, and when that stops being fresh.
@@ -138,12 +138,12 @@ pub(crate) struct Pass {
     pub cursor: Option<String>,
     /// How many rows it has read.
     pub position: u32,
-    /// The place of the last of them.
-    pub frontier: Place,
+    /// Where the last of them stands.
+    pub frontier: Standing,
 }
 
 /// Orders an author's videos: greater is newer.
-pub(crate) type Place = (Option<Date>, i64);
+pub(crate) type Standing = (Option<Date>, i64);
 
 /// A row of the catalogue.
 #[derive(Debug, Clone, Serialize, Deserialize)]

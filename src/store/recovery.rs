@@ -15,13 +15,13 @@ use jiff::Timestamp;
 use super::{
     Backup, DATABASE, FORMAT, FORMAT_KEY, REVISION, Store, Table,
     backups::{BackupFile, STAMP},
-    files::remove_drafts,
     health::Health,
     patiently,
     seal::{Seal, refuse_newer},
 };
 use crate::{
     api::Recovery,
+    files::remove_drafts,
     model::{Error, Result},
 };
 

@@ -8,8 +8,11 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, replace_file};
-use crate::model::{Error, Result};
+use super::FORMAT;
+use crate::{
+    files::replace_file,
+    model::{Error, Result},
+};
 
 const FILE: &str = "store.json";
 
@@ -32,7 +35,7 @@ pub(super) struct Seal {
 
 /// The one field that every later format keeps.
 #[derive(Deserialize)]
-pub(super) struct Versioned {
+pub(super) struct FormatMark {
     pub format: u32,
 }
 
@@ -44,7 +47,7 @@ impl Seal {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|error| Error::file(&path, &error))?,
         };
-        if let Ok(Versioned { format }) = serde_json::from_slice(&bytes) {
+        if let Ok(FormatMark { format }) = serde_json::from_slice(&bytes) {
             refuse_newer(format)?;
         }
         Ok(serde_json::from_slice(&bytes).ok())

@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{
     model::{Error, Key, Result, Saved, Video},
-    output::id_in_name,
+    output::{full_path, id_in_name},
 };
 
 const MAX_DEPTH: usize = 12;
@@ -72,9 +72,7 @@ impl VideoFile {
     }
 
     pub fn file(&self) -> PathBuf {
-        self.path
-            .split('/')
-            .fold(self.root.clone(), |file, name| file.join(name))
+        full_path(&self.root, &self.path)
     }
 
     /// The name without its folders and extension.

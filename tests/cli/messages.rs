@@ -201,3 +201,16 @@ fn old_logs_are_deleted() {
     shell.ok(&["stats"]);
     assert_eq!(shell.files("home/logs").len(), 7);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_doctor_finds_a_system_without_certificates() {
+    let shell = Shell::new();
+    shell.write("certificates/none.pem", "");
+    let mut doctor = shell.command(&["doctor"]);
+    doctor
+        .env("SSL_CERT_FILE", shell.path("certificates/none.pem"))
+        .env("SSL_CERT_DIR", shell.path("certificates"));
+    let ran = super::shell::Process::spawn(&mut doctor).finish();
+    ran.exits(1).prints("ca-certificates");
+}

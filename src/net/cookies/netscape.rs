@@ -1,13 +1,16 @@
 //! The cookies.txt format, which browser extensions export and yt-dlp reads.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use cookie_store::{Cookie, CookieDomain, CookieExpiration};
 use jiff::Timestamp;
 use url::Url;
 
 use super::Jar;
-use crate::model::{Error, Result};
+use crate::{
+    files::read_at_most,
+    model::{Error, Result},
+};
 
 const MAX_FILE: u64 = 16 << 20;
 const HEADER: &str = "# Netscape HTTP Cookie File\n";
@@ -16,13 +19,7 @@ const HTTP_ONLY: &str = "#HttpOnly_";
 impl Jar {
     /// Takes a cookies.txt file's cookies in place of an earlier one's, unless a line is malformed.
     pub fn import(&self, cookies_txt: &Path) -> Result<()> {
-        let mut bytes = Vec::new();
-        File::open(cookies_txt)
-            .and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::file(cookies_txt, &error))?;
-        if bytes.len() as u64 > MAX_FILE {
-            return Err(Error::InputTooLarge { limit: MAX_FILE });
-        }
+        let bytes = read_at_most(cookies_txt, MAX_FILE)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         // What a browser would not take either, an expired cookie for one, is dropped.
         let usable = |(origin, set_cookie): (Url, String)| {

@@ -54,11 +54,11 @@ impl Delegate for Download {
         let info = private_file(&self.info_without_page().to_string())?;
         // Running in the folder keeps its name out of yt-dlp's templates, where `%` and `$` are special.
         let mut process = Process::start(&self.arguments(&info), Some(scratch), &self.fetcher)?;
-        let (mut tally, mut file) = (Tally::default(), None);
+        let (mut total, mut file) = (RunningTotal::default(), None);
         while let Some(Some(line)) = stop.run_until_cancelled(process.next()).await {
             match line.as_str() {
                 Some(path) => file = Path::new(path).file_name().map(|name| scratch.join(name)),
-                None => tally.report(&line, self.stated_size(), progress),
+                None => total.report(&line, self.stated_size(), progress),
             }
         }
         if stop.is_cancelled() {
@@ -146,11 +146,11 @@ impl Download {
 
 /// Adds up the progress of files that yt-dlp fetches one after another.
 #[derive(Default)]
-struct Tally {
+struct RunningTotal {
     finished: u64,
 }
 
-impl Tally {
+impl RunningTotal {
     fn report(&mut self, line: &Value, stated: Option<u64>, progress: impl Fn(u64, Option<u64>)) {
         let bytes_in = |field| {
             json::whole::<u64>(&line[field]).map(|bytes| self.finished.saturating_add(bytes))

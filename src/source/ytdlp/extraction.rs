@@ -35,7 +35,7 @@ pub(super) struct Extractor {
 impl Extractor {
     pub fn start(&self, link: &Url, options: &[&str], fetcher: &Fetcher) -> Extraction {
         let (entries, extraction) = unbounded_channel();
-        let run = Run {
+        let invocation = Invocation {
             arguments: [
                 &["--dump-json", "--lazy-playlist"],
                 options,
@@ -51,22 +51,22 @@ impl Extractor {
         };
         let slot = self.slot.clone();
         tokio::spawn(async move {
-            if let Err(error) = run.in_turn(&slot).await {
-                let _ = run.entries.send(Err(error));
+            if let Err(error) = invocation.in_turn(&slot).await {
+                let _ = invocation.entries.send(Err(error));
             }
         });
         extraction
     }
 }
 
-struct Run {
+struct Invocation {
     link: Url,
     arguments: Vec<OsString>,
     fetcher: Fetcher,
     entries: UnboundedSender<Result<Value>>,
 }
 
-impl Run {
+impl Invocation {
     async fn in_turn(&self, slot: &Mutex<()>) -> Result<()> {
         if !is_web(&self.link) {
             return Err(unsupported(&self.link));

@@ -24,7 +24,7 @@ const MAX_PAGE: usize = 200;
 const MAX_LISTS: usize = 200;
 
 /// A list being read, with the lists found inside it.
-pub(super) struct Listing {
+pub(super) struct ListReader {
     extractor: Extractor,
     fetcher: Fetcher,
     author: Byline,
@@ -36,7 +36,7 @@ pub(super) struct Listing {
     failure: Option<Error>,
 }
 
-impl Listing {
+impl ListReader {
     pub fn new(author: &Author, extractor: &Extractor, fetcher: &Fetcher) -> Self {
         Self {
             extractor: extractor.clone(),

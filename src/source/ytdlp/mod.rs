@@ -16,7 +16,7 @@ use download::Download;
 use entry::Entry;
 pub(super) use entry::video_at;
 use extraction::Extractor;
-use listing::{FLAT, Listing};
+use listing::{FLAT, ListReader};
 
 use super::{Found, Media, Pages, Recognised, Resolved, Source, platform, unsupported};
 use crate::{
@@ -67,7 +67,7 @@ impl Source for YtDlp {
         }
         let author = entry.list_at(link);
         let listing =
-            Listing::new(&author, &self.extractor, fetcher).begun_with(&first, extraction);
+            ListReader::new(&author, &self.extractor, fetcher).begun_with(&first, extraction);
         Ok(Some(Found::Author {
             author: Box::new(author),
             started: Some(listing.pages()),
@@ -75,7 +75,7 @@ impl Source for YtDlp {
     }
 
     fn pages(&self, author: &Author, _: &str, _: Option<String>, fetcher: &Fetcher) -> Pages {
-        Listing::new(author, &self.extractor, fetcher).pages()
+        ListReader::new(author, &self.extractor, fetcher).pages()
     }
 
     fn site(&self, url: &Url) -> String {

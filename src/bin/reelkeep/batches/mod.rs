@@ -107,10 +107,7 @@ impl Vigil {
             }
             while batches.values().any(|batch| self.goes_on(batch)) {
                 bars.show_batches(batches.values());
-                let waiting: Vec<_> = batches
-                    .values()
-                    .filter(|batch| self.goes_on(batch))
-                    .collect();
+                let waiting = Vec::from_iter(batches.values().filter(|batch| self.goes_on(batch)));
                 self.outcomes.tell_waits(waiting.into_iter());
                 let changed = match session.event().await? {
                     Event::Queue {

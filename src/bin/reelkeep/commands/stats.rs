@@ -28,17 +28,17 @@ impl Stats {
             session.require_redis()?;
             let stats: WorkerStats = session.call(Request::WorkerStats).await?;
             if self.json {
-                print::json(&stats)
+                print::json(&stats)?;
             } else {
-                print_shared(&stats)
-            }?;
+                print_shared(&stats)?;
+            }
         } else {
             let stats: api::Stats = session.call(Request::Stats).await?;
             if self.json {
-                print::json(&stats)
+                print::json(&stats)?;
             } else {
-                print_local(&stats)
-            }?;
+                print_local(&stats)?;
+            }
         }
         Ok(Exit::Done)
     }

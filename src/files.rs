@@ -1,11 +1,37 @@
-//! Writing a file so that it is either whole or not there.
+//! Reading a file within a limit, and writing one so that it is either whole or not there.
 
 use std::{
-    io::{self, BufWriter, Write},
+    fs::{self, File},
+    io::{self, BufWriter, Read, Write},
     path::Path,
 };
 
 use crate::model::{Error, Result};
+
+const DRAFT_PREFIX: &str = ".reelkeep-";
+
+/// A file that a person named, unless it holds more than `limit` bytes.
+pub(crate) fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let failed = |error| Error::file(path, &error);
+    let file = File::open(path).map_err(failed)?;
+    if file.metadata().map_err(failed)?.len() > limit {
+        return Err(Error::InputTooLarge { limit });
+    }
+    // A pipe or a device tells no length.
+    let (mut start, mut bytes) = (file.take(limit.saturating_add(1)), Vec::new());
+    if start.read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
+        return Err(Error::InputTooLarge { limit });
+    }
+    Ok(bytes)
+}
+
+/// As [`replace_file`], for content that is at hand.
+pub(crate) fn replace_content(path: &Path, content: &[u8]) -> Result<()> {
+    replace_file(path, |file| {
+        file.write_all(content)
+            .map_err(|error| Error::file(path, &error))
+    })
+}
 
 /// Replaces `path` with what `write` produces. After a failure or a crash the old file is intact.
 pub(crate) fn replace_file<T>(
@@ -37,22 +63,20 @@ pub(crate) fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
         .suffix(".part")
         // tempfile's own mode, 0600, would hide the finished file from a media server.
         .make_in(path.parent().unwrap_or(path), |draft| {
-            std::fs::File::create_new(draft)
+            File::create_new(draft)
         })
         .map_err(|error| Error::file(path, &error))
 }
 
-const DRAFT_PREFIX: &str = ".reelkeep-";
-
 /// Removes the drafts that a killed process left in a folder that no other process writes to.
-pub(super) fn remove_drafts(folder: &Path) {
+pub(crate) fn remove_drafts(folder: &Path) {
     remove_named(folder, |name| name.starts_with(DRAFT_PREFIX));
 }
 
-pub(super) fn remove_named(folder: &Path, is_unwanted: impl Fn(&str) -> bool) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+pub(crate) fn remove_named(folder: &Path, is_unwanted: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_unwanted(&entry.file_name().to_string_lossy()) {
-            let _ = std::fs::remove_file(entry.path());
+            let _ = fs::remove_file(entry.path());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{Queue, batch::Feeder, state::State};
+use super::{Queue, batch::FeederHandle, state::State};
 use crate::{
     api::Problem,
     catalog::Selected,
@@ -15,7 +15,7 @@ use crate::{
     store::Selection,
 };
 
-struct Feed {
+struct Feeder {
     queue: Arc<Queue>,
     batch: u64,
     selection: Selection,
@@ -32,7 +32,7 @@ impl Queue {
         });
         for batch in hungry {
             let stop = self.context.closing.child_token();
-            let feed = Feed {
+            let feeder = Feeder {
                 queue: self.clone(),
                 batch: batch.record.id,
                 selection: batch.record.selection.clone(),
@@ -41,9 +41,9 @@ impl Queue {
                 members: batch.jobs().map(|job| job.video.clone()).collect(),
                 stop: stop.clone(),
             };
-            let feeding = stop.clone().run_until_cancelled_owned(feed.run());
+            let feeding = stop.clone().run_until_cancelled_owned(feeder.run());
             self.context.tasks.spawn(feeding);
-            batch.feeder = Some(Feeder {
+            batch.feeder = Some(FeederHandle {
                 stop,
                 waiting_for: None,
             });
@@ -51,7 +51,7 @@ impl Queue {
     }
 }
 
-impl Feed {
+impl Feeder {
     async fn run(mut self) {
         if let Err(error) = self.read_all().await
             && !self.stop.is_cancelled()
