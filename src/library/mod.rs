@@ -7,15 +7,18 @@ mod exchange;
 mod matching;
 mod pictures;
 mod playlist;
+mod search;
 mod sheet;
 
 use std::{cmp::Reverse, collections::HashMap, path::PathBuf, sync::Arc};
+
+use parking_lot::Mutex;
 
 pub(crate) use matching::bare_title;
 pub(crate) use pictures::Pictures;
 
 use crate::{
-    api::{AuthorStats, LibraryEntry, LibraryPage, LibraryQuery, Problem, Stats},
+    api::{AuthorStats, LibraryEntry, Problem, Stats},
     clock::Clock,
     model::{Error, Key, Result, Saved},
     store::{Counter, Store},
@@ -25,42 +28,17 @@ use crate::{
 pub(crate) struct Library {
     store: Store,
     clock: Arc<dyn Clock>,
+    /// Made by the first search.
+    index: Arc<Mutex<Option<search::Index>>>,
 }
 
 impl Library {
     pub fn new(store: Store, clock: Arc<dyn Clock>) -> Self {
-        Self { store, clock }
-    }
-
-    /// Newest first. Only the page's own files are looked for, as a sleeping disk is slow.
-    pub fn page(&self, query: &LibraryQuery) -> Result<LibraryPage> {
-        let search = query.search.to_lowercase();
-        let mut found = Vec::new();
-        for saved in self.store.history.values("") {
-            let saved = saved?;
-            let author = saved.video.as_ref().and_then(|video| video.author.as_ref());
-            let by_author =
-                query.author.is_none() || author.map(|by| &by.key) == query.author.as_ref();
-            if by_author && holds_words(&saved, &search) {
-                found.push((Reverse(saved.saved_at), saved.key));
-            }
+        Self {
+            store,
+            clock,
+            index: Arc::default(),
         }
-        found.sort_unstable();
-        let shown = found
-            .iter()
-            .skip(query.offset)
-            .take(query.limit.unwrap_or(usize::MAX));
-        let entries = shown.map(|(_, key)| {
-            let saved = self.saved(key)?;
-            Ok(LibraryEntry {
-                missing: is_missing(&saved),
-                saved,
-            })
-        });
-        Ok(LibraryPage {
-            total: found.len() as u64,
-            entries: entries.collect::<Result<_>>()?,
-        })
     }
 
     pub fn locate(&self, video: &Key) -> Result<PathBuf> {
@@ -107,6 +85,13 @@ impl Library {
         saved.ok_or_else(|| Error::not_found(video))
     }
 
+    /// Looks for the video's file.
+    fn entry(&self, video: &Key) -> Result<LibraryEntry> {
+        let saved = self.saved(video)?;
+        let missing = is_missing(&saved);
+        Ok(LibraryEntry { saved, missing })
+    }
+
     /// Names the video by its title, where that is known.
     fn problem(&self, video: &Key, error: Error) -> Problem {
         let known = self.saved(video).ok().and_then(|saved| saved.video);
@@ -127,20 +112,4 @@ fn existing_file(saved: &Saved) -> Result<PathBuf> {
 
 fn is_missing(saved: &Saved) -> bool {
     saved.file().is_some_and(|file| !file.is_file())
-}
-
-/// Where nothing is known of the video, its file's name stands in for title and author.
-fn holds_words(saved: &Saved, search: &str) -> bool {
-    if search.is_empty() {
-        return true;
-    }
-    let (title, author) = match &saved.video {
-        Some(video) => (
-            &*video.title,
-            video.author.as_ref().map_or("", |by| &by.name),
-        ),
-        None => (saved.path.as_deref().unwrap_or_default(), ""),
-    };
-    let text = format!("{title}\n{author}\n{}", saved.key.id()).to_lowercase();
-    search.split_whitespace().all(|word| text.contains(word))
 }

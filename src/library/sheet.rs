@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{Library, is_missing};
+use super::Library;
 use crate::{
-    api::{LibraryEntry, Tally},
+    api::Tally,
     files::replace_content,
     model::{Key, Result},
     sheet::{LIBRARY_HEAD, library_line},
@@ -14,9 +14,7 @@ impl Library {
     pub fn write_sheet(&self, videos: &[Key], path: &Path) -> Result<Tally> {
         let mut bytes = Vec::from(LIBRARY_HEAD);
         for video in videos {
-            let saved = self.saved(video)?;
-            let missing = is_missing(&saved);
-            bytes.extend(library_line(&LibraryEntry { saved, missing }));
+            bytes.extend(library_line(&self.entry(video)?));
         }
         replace_content(path, &bytes)?;
         Ok(Tally {

@@ -1,4 +1,10 @@
-use std::{marker::PhantomData, sync::Arc};
+use std::{
+    marker::PhantomData,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -11,6 +17,7 @@ pub(crate) struct Table<V> {
     health: Arc<Health>,
     /// Whether a change to it calls for a backup.
     precious: bool,
+    writes: Arc<AtomicU64>,
     values: PhantomData<fn() -> V>,
 }
 
@@ -26,6 +33,7 @@ impl<V> Clone for Table<V> {
             tree: self.tree.clone(),
             health: self.health.clone(),
             precious: self.precious,
+            writes: self.writes.clone(),
             values: PhantomData,
         }
     }
@@ -37,6 +45,7 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
             tree: health.watch(|| db.open_tree(name))?,
             health: health.clone(),
             precious: false,
+            writes: Arc::default(),
             values: PhantomData,
         })
     }
@@ -46,6 +55,11 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
             precious: true,
             ..self
         }
+    }
+
+    /// Grows after each change, so that what was worked out from the table can be known as stale.
+    pub fn writes(&self) -> u64 {
+        self.writes.load(Ordering::SeqCst)
     }
 
     pub fn get(&self, key: &str) -> Result<Option<V>> {
@@ -140,6 +154,7 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
 
     fn write<T>(&self, change: impl FnOnce(&sled::Tree) -> sled::Result<T>) -> Result<T> {
         let outcome = self.health.watch(|| change(&self.tree))?;
+        self.writes.fetch_add(1, Ordering::SeqCst);
         if self.precious {
             self.health.note_change();
         }

@@ -125,3 +125,13 @@ async fn totals_rank_authors_under_their_latest_name_and_outlive_a_restart() {
     assert_eq!(stats.requests_made, rig.site.site_requests().len() as u64);
     assert!(stats.requests_saved > 0);
 }
+
+#[tokio::test]
+async fn a_search_finds_what_was_saved_since_the_last_one() {
+    let (rig, author) = with_saved(1).await;
+    assert_eq!(history(&rig).await.len(), 1);
+    let new = author.publish(1);
+    rig.get(&new[0].link).await;
+    let page = page(&rig, |query| query.search = new[0].id.clone()).await;
+    assert_eq!(found(page), keys(&new));
+}
