@@ -11,6 +11,7 @@ mod doctor;
 mod engine;
 mod events;
 mod files;
+mod following;
 mod library;
 pub mod model;
 mod net;

@@ -1,20 +1,18 @@
 //! The engine itself, in the process that holds the home's lock: it wires the parts together and
 //! hands each request to one of them.
 
-mod following;
-
 use std::{sync::Arc, time::Duration};
 
 use tokio::{sync::mpsc::UnboundedReceiver, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::following::Following;
 use crate::{
     api::{Event, Reply, Request, SettingsView},
     catalog::Catalog,
     clock::Clock,
     context::{Context, blocking, log_failure},
     doctor::{self, Patient},
+    following::Following,
     library::{Library, Pictures},
     model::{Error, Result},
     net::{Jar, LocalLedger, Net, Pacer},
@@ -335,21 +333,18 @@ impl Local {
     fn set(&self, name: &str, value: Option<&str>) -> Result<Box<SettingsView>> {
         let before = self.context.settings().cookies.clone();
         self.config.set(name, value)?;
-        if let Some(file) = self
-            .context
-            .settings()
-            .cookies
-            .as_ref()
-            .filter(|_| name == "cookies")
-        {
-            // A file that cannot be read must not be saved, or the next start would fail on it.
-            if let Err(error) = self.context.net.jar.import(file) {
-                self.config
-                    .set(name, before.as_deref().and_then(|path| path.to_str()))?;
-                return Err(error);
+        let jar = &self.context.net.jar;
+        match &self.context.settings().cookies {
+            _ if name != "cookies" => {}
+            None => jar.forget_imported(),
+            Some(file) => {
+                // A file that cannot be read must not be saved, or the next start would fail on it.
+                if let Err(error) = jar.import(file) {
+                    let before = before.as_deref().and_then(|path| path.to_str());
+                    self.config.set(name, before)?;
+                    return Err(error);
+                }
             }
-        } else if name == "cookies" {
-            self.context.net.jar.forget_imported();
         }
         let settings = Box::new(self.config.view());
         self.context.events.send(Event::Settings {

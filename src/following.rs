@@ -25,7 +25,7 @@ use crate::{
 /// A check that met a cool-down or no network is tried again this soon, not a whole interval later.
 const RETRY_AFTER_HOLD: Duration = Duration::from_secs(10 * 60);
 
-pub(super) struct Following {
+pub(crate) struct Following {
     context: Arc<Context>,
     catalog: Arc<Catalog>,
     queue: Arc<Queue>,
