@@ -28,6 +28,7 @@ fn following_all_takes_the_old_videos_too_and_mark_only_takes_none() {
     );
     shell.ok(&["follow", &ann.link(), "--all"]);
     shell.ok(&["follow", &bob.link(), "--mark-only"]);
+    shell.ok(&["sync"]).says("Earlier videos");
     bob.publish(2);
     shell.ok(&["sync"]);
     shell.assert_holds("videos", &ann.videos());

@@ -68,6 +68,9 @@ async fn check(session: &Session) -> Result<Synced> {
     let synced: Synced = session.call(Request::Sync { author: None }).await?;
     drop(spinner);
     tell_found(synced.checked, synced.found);
+    if synced.found == 0 && !synced.batches.is_empty() {
+        print::tell("Earlier videos are still to be downloaded.");
+    }
     Ok(synced)
 }
 
