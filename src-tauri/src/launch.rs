@@ -64,12 +64,19 @@ impl Launch {
     }
 }
 
-/// WebKitGTK's DMA-BUF renderer draws nothing on NVIDIA's driver (tauri issue 9304).
+/// Sets WebKitGTK's switches for this machine's graphics, unless the person has set them.
 #[cfg(target_os = "linux")]
-pub fn avoid_blank_window_on_nvidia() {
-    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    if path::Path::new("/sys/module/nvidia").exists() && std::env::var_os(SWITCH).is_none() {
-        // SAFETY: `main` calls this before any thread is started.
-        unsafe { std::env::set_var(SWITCH, "1") };
+pub fn suit_the_graphics() {
+    let has = |path| path::Path::new(path).exists();
+    for (switch, is_needed) in [
+        // On NVIDIA's driver this renderer draws nothing (tauri issue 9304).
+        ("WEBKIT_DISABLE_DMABUF_RENDERER", has("/sys/module/nvidia")),
+        // With no GPU, OpenGL is emulated, which costs far more than drawing without it.
+        ("WEBKIT_DISABLE_COMPOSITING_MODE", !has("/dev/dri")),
+    ] {
+        if is_needed && std::env::var_os(switch).is_none() {
+            // SAFETY: `main` calls this before any thread is started.
+            unsafe { std::env::set_var(switch, "1") };
+        }
     }
 }

@@ -29,7 +29,7 @@ use crate::{
 fn main() -> tauri::Result<()> {
     let launch = Launch::parse();
     #[cfg(target_os = "linux")]
-    launch::avoid_blank_window_on_nvidia();
+    launch::suit_the_graphics();
 
     let mut context = tauri::generate_context!();
     launch.keep_to_home(context.config_mut());

@@ -1,5 +1,6 @@
 // See scripts/benches/window.
 
+import { existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -53,7 +54,9 @@ async function launchToRows(scene) {
 }
 
 async function launchAndIdle(scene) {
-  const empty = scene.desktop.start(program('empty-window'), []);
+  // Drawn as the app draws on this machine.
+  const graphics = existsSync('/dev/dri') ? {} : { WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
+  const empty = scene.desktop.start(program('empty-window'), [], graphics);
   await scene.desktop.focus('Empty');
   await sleep(SETTLE_MS);
   const base = await megabytes(empty.pid);
