@@ -90,7 +90,7 @@ scenario(
     await page.click('Select all');
     await page.click('Take the rest as it arrives');
     await page.click('Download');
-    await page.click('Show');
+    await page.go('Downloads');
     await page.sees('70 stated · 70 listed · 70 saved');
   },
 );
@@ -118,7 +118,7 @@ scenario(
     await page.sees('3,000 selected');
     await isSmall();
     await page.click('Download');
-    await page.click('Show');
+    await page.go('Downloads');
     await page.sees('0 of 3,000');
     await page.sees('Queued', '.job');
     await isSmall();

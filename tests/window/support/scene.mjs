@@ -83,7 +83,7 @@ export class Scene {
   async download(videos) {
     for (const video of videos) await this.page.clickOn(VIDEO, video.title);
     await this.page.click('Download');
-    await this.page.click('Show', '.toast');
+    await this.page.go('Downloads');
   }
 
   async quit() {

@@ -38,6 +38,9 @@ export async function tour(scene, language, look) {
   }
 }
 
+/** It may have gone by itself already. */
+const dismissToast = (page) => page.run(() => document.querySelector('.toast .icon')?.click());
+
 async function emptyViews({ go, sees, look }) {
   await sees('home.paste');
   await look('welcome');
@@ -87,7 +90,7 @@ async function browse({ page, site, words, open, click, sees, look }) {
   await page.shiftClickOn(VIDEO, '第3课');
   await click('order.download');
   await page.sees(words['video.downloaded'], `${VIDEO}[aria-posinset="3"]`);
-  await click('action.close');
+  await dismissToast(page);
   await page.clickOn(VIDEO, '第4课');
   await page.shiftClickOn(VIDEO, '第8课');
   await click('order.number');
@@ -103,7 +106,8 @@ async function downloads({ page, site, videos, click, go, sees, look }) {
   await site.edit(lesson(4), { paid: true });
   await site.behave({ throttle: MEDIA_SIZE / 80 });
   await click('order.download');
-  await click('action.show');
+  await go('downloads');
+  await dismissToast(page);
   await sees('error.paid');
   await page.sees(/\d [KM]B\/s/, 'main');
   await look('downloads');
@@ -135,7 +139,7 @@ async function following({ page, site, open, click, go, sees, look }) {
   await go('following');
   await click('follow.check_all');
   await page.sees('3', 'article .badge');
-  await click('action.close');
+  await dismissToast(page);
   await sees('status.idle', 'footer');
   await look('following');
 }
@@ -162,12 +166,13 @@ async function settings({ page, click, go, sees, look }) {
   await look('doctor');
 }
 
-async function rest({ page, site, open, click, sees, look }) {
+async function rest({ page, site, open, click, go, sees, look }) {
   await open(site.author.link);
   await page.clickOn(VIDEO);
   await site.ban({ refusal: 'slider' });
   await click('order.download');
-  await click('action.show');
+  await go('downloads');
+  await dismissToast(page);
   await sees('hold.check');
   await look('resting');
 }
