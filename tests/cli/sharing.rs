@@ -288,3 +288,21 @@ fn an_owner_of_another_version_gets_a_plain_message() {
     stream.write_all(b"\0\0\0\x05\"old\"").unwrap();
     guest.finish().exits(1).says("Another Reelkeep is using");
 }
+
+#[cfg(unix)]
+#[test]
+fn interrupting_a_guests_resume_stops_the_failed_videos_that_it_retried() {
+    let shell = Shell::new();
+    let video = shell.site.add_author("Ann", 1, 0).videos().remove(0);
+    let fault = Some(reelkeep_site::VideoFault::MediaMissing);
+    shell.site.edit(&video.id, |video| video.fault = fault);
+    shell.run(&["get", &video.link]).exits(1);
+    shell.site.edit(&video.id, |video| video.fault = None);
+    let owner = shell.spawn(&["sync", "--watch"]);
+    owner.wait_until_it_says("on schedule");
+
+    let resume = shell.spawn_stalled(&["resume"]);
+    resume.signal("INT");
+    resume.finish().exits(130);
+    assert_eq!(shell.batch_states(), ["stopped"]);
+}

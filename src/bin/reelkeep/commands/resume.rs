@@ -37,6 +37,14 @@ impl Resume {
                 print::tell("The cool-down is ended. The next request tries the site again.");
             }
         }
+        // A command stops only the batches that it started, and starting all skips the ended ones.
+        for batch in before.iter().filter(|it| it.state == BatchState::Ended) {
+            let (target, action) = (Target::Batch(batch.id), Action::Start);
+            session
+                .engine
+                .send(Request::Control { target, action })
+                .await?;
+        }
         let mut ids = BTreeSet::new();
         for action in [Action::Start, Action::Resume, Action::Retry] {
             let request = Request::Control {
