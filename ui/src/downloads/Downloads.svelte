@@ -62,8 +62,9 @@
   $effect(() => {
     if (newest === undefined) return;
     untrack(() => {
-      const busy = live.batches.find((batch) => batch.state.kind !== 'ended');
-      if (place.batch === null && opened.size === 0) open(busy?.id ?? newest);
+      const busy = live.batches.filter((batch) => batch.state.kind !== 'ended');
+      const isWatching = busy.some((batch) => opened.has(batch.id));
+      if (place.batch === null && !isWatching) open(busy[0]?.id ?? newest);
     });
   });
 
