@@ -109,6 +109,11 @@ export class Desktop {
     });
   }
 
+  /** Saves a picture of a window, or of the screen. The driver's own needs compositing to be on. */
+  photograph(file, window = 'root') {
+    return this.run('import', '-silent', '-window', window, file);
+  }
+
   /** As with the button in its title bar. */
   async close(title) {
     await this.focus(title);

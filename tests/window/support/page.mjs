@@ -120,8 +120,4 @@ export class Page {
   countElements() {
     return this.run(() => document.querySelectorAll('*').length);
   }
-
-  async screenshot() {
-    return Buffer.from(await this.send('/screenshot'), 'base64');
-  }
 }

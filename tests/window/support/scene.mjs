@@ -14,7 +14,7 @@ import { freePort, program, run, until } from './system.mjs';
 export const TITLE = '(Reelkeep|拾影)';
 export const VIDEO = '[role=option]';
 
-/** A test with a scene. If it fails, it leaves a picture of the page. */
+/** A test with a scene. If it fails, it leaves a picture of the screen. */
 export function scenario(name, options, play) {
   test(name, { timeout: 300_000 }, async (context) => {
     const scene = new Scene();
@@ -24,7 +24,7 @@ export function scenario(name, options, play) {
       await play(scene);
     } catch (error) {
       const picture = `${scene.folder}.png`;
-      await scene.page?.screenshot().then((png) => writeFile(picture, png), String);
+      await scene.desktop.photograph(picture).catch(String);
       context.diagnostic(`See ${picture}. The app said: ${scene.app?.errors}`);
       throw error;
     }

@@ -1,10 +1,10 @@
 // See ../screenshots.
 
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { Scene } from './scene.mjs';
+import { Scene, TITLE } from './scene.mjs';
 import { ROOT, run, until } from './system.mjs';
 import { tour, tourOptions } from './tour.mjs';
 
@@ -27,7 +27,7 @@ async function photograph(language, theme, size, fileFor) {
       await scene.desktop.run('xdotool', 'mousemove', 0, 0);
       await sleep(SETTLE_MS);
       await until(() => page.run(() => [...document.images].every((image) => image.complete)));
-      await writeFile(file, await page.screenshot());
+      await scene.desktop.photograph(file, await scene.desktop.window(TITLE));
       await run('pngquant', ['--force', '--strip', '--speed=1', '--output', file, file]);
       await scene.command('config', 'set', 'delay', '0');
     });
