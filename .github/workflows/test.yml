@@ -21,7 +21,7 @@ jobs:
       - uses: ./.github/actions/toolchains
       - run: scripts/test
 
-  # The engine, the command line and the shell. The real window and Redis are driven on Linux only.
+  # The engine, the command line and the shell. The real window and yt-dlp are driven on Linux only.
   others:
     strategy:
       fail-fast: false
@@ -35,7 +35,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/toolchains
-      - run: pipx install yt-dlp
       - if: runner.os == 'Windows'
         run: choco install ffmpeg --no-progress
       - if: runner.os == 'macOS'
