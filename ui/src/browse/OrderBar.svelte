@@ -160,7 +160,12 @@
     <QualitySelect bind:value={() => quality, (chosen) => (choices.quality = chosen)} />
     <FolderButton {folder} onchange={(chosen) => (choices.folder = chosen)} />
     {#if live.settings.redis}
-      <button class="button" disabled={busy || !hasAny} onclick={() => place(handOff)}>
+      <button
+        class="button"
+        title={t('order.hand_off_note')}
+        disabled={busy || !hasAny}
+        onclick={() => place(handOff)}
+      >
         <Server size={16} />{t('order.hand_off')}
       </button>
     {/if}
