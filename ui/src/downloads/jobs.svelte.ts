@@ -7,6 +7,12 @@ import type { Action, Event, JobView, Target } from '../generated/engine';
 
 const ALL = 2 ** 31 - 1;
 
+/** In a longer batch, what has ended goes last, or it would push what is running out of sight. */
+const MOST_KEPT_IN_PLACE = 20;
+
+const hasEnded = (job?: JobView) =>
+  ['saved', 'skipped', 'failed', 'cancelled'].includes(job?.state.kind ?? '');
+
 export const control = (target: Target, action: Action) =>
   attempt(ask('batches', { kind: 'control', target, action }));
 
@@ -40,11 +46,14 @@ export class Jobs {
     const isFailed = (job?: JobView) => job?.state.kind === 'failed';
     const changesLists = jobs.some((job) => {
       const known = this.#byId.get(job.id);
-      return !known || isFailed(known) !== isFailed(job);
+      return !known || isFailed(known) !== isFailed(job) || hasEnded(known) !== hasEnded(job);
     });
     for (const job of jobs) this.#byId.set(job.id, job);
     if (!changesLists) return;
-    this.#ids = [...this.#byId.keys()].sort((one, other) => one - other);
-    this.#failed = this.#ids.filter((id) => isFailed(this.#byId.get(id)));
+    const all = [...this.#byId.values()].sort((one, other) => one.id - other.id);
+    const isLong = all.length > MOST_KEPT_IN_PLACE;
+    const shown = isLong ? [...all.filter((job) => !hasEnded(job)), ...all.filter(hasEnded)] : all;
+    this.#ids = shown.map((job) => job.id);
+    this.#failed = all.filter(isFailed).map((job) => job.id);
   }
 }

@@ -49,8 +49,10 @@
         {t('hold.try_now')}
       </button>
     </Banner>
+  {:else if hold.code === 'offline'}
+    <Banner icon={WifiOff} text={t('hold.reconnects', { cause: say().error(hold) })} />
   {:else}
-    <Banner icon={hold.code === 'offline' ? WifiOff : TriangleAlert} text={say().error(hold)} />
+    <Banner icon={TriangleAlert} text={say().error(hold)} />
   {/if}
 {/each}
 

@@ -38,7 +38,7 @@
     <button aria-current={place.view === view && 'page'} onclick={() => (place.view = view)}>
       <span class="pill"><Icon size={20} strokeWidth={1.8} /></span>
       <span>{t(`nav.${view}`)}</span>
-      {#if count}<span class="count">{count > 999 ? '999+' : count}</span>{/if}
+      {#if count}<span class="count">{count > 99 ? '99+' : count}</span>{/if}
     </button>
   {/each}
 </nav>
