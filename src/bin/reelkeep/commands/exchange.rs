@@ -37,7 +37,7 @@ impl Export {
                         format,
                     })
                     .await?;
-                print::json_lines(&std::fs::read_to_string(path)?)?;
+                print::raw(&print::harmless_json(&std::fs::read_to_string(path)?))?;
                 tally
             }
         };

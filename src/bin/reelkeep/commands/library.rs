@@ -122,9 +122,9 @@ async fn show(session: &Session, search: &Search, format: Format) -> Outcome {
         in_order_of_names(&mut entries);
     }
     format.begin(LIBRARY_HEAD)?;
-    entries
-        .iter()
-        .try_for_each(|entry| print_entry(entry, format))?;
+    for entry in &entries {
+        print::raw(&written(entry, format)?)?;
+    }
 
     let videos = units::count(entries.len() as u64, "video");
     let size = units::size(entries.iter().map(|entry| entry.saved.size).sum());
@@ -139,11 +139,11 @@ async fn show(session: &Session, search: &Search, format: Format) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn print_entry(entry: &LibraryEntry, format: Format) -> io::Result<()> {
+fn written(entry: &LibraryEntry, format: Format) -> io::Result<Vec<u8>> {
     let (saved, file) = (&entry.saved, entry.saved.file());
     let video = saved.video.as_ref();
-    match format {
-        Format::Plain => print::say(format!(
+    Ok(match format {
+        Format::Plain => print::line(format!(
             "{}  {:>10}  {}",
             units::moment(saved.saved_at),
             if entry.missing {
@@ -162,11 +162,11 @@ fn print_entry(entry: &LibraryEntry, format: Format) -> io::Result<()> {
                 "saved_at": saved.saved_at,
                 "missing": entry.missing,
             }),
-        ),
-        Format::Csv => print::raw(&library_line(entry)),
+        )?,
+        Format::Csv => library_line(entry),
         Format::M3u => match file.filter(|_| !entry.missing) {
             Some(file) => sheet::m3u_entry(video, file.display()),
-            None => Ok(()),
+            None => Vec::new(),
         },
-    }
+    })
 }

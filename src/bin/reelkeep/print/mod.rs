@@ -23,17 +23,27 @@ use crate::exit::Exit;
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// A line of the result.
-pub fn say(line: impl Display) -> io::Result<()> {
-    raw(format!("{}\n", harmless(&line.to_string())).as_bytes())
+pub fn say(text: impl Display) -> io::Result<()> {
+    raw(&line(text))
 }
 
 /// A line of the result as JSON.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    json_lines(&(serde_json::to_string(value)? + "\n"))
+    raw(&json_line(value)?)
 }
 
-/// Prints JSON with every character kept, and those that a terminal acts on escaped.
-pub fn json_lines(lines: &str) -> io::Result<()> {
+/// What [`say`] prints.
+pub fn line(text: impl Display) -> Vec<u8> {
+    (harmless(&text.to_string()) + "\n").into()
+}
+
+/// What [`json`] prints.
+pub fn json_line(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    Ok(harmless_json(&(serde_json::to_string(value)? + "\n")))
+}
+
+/// JSON with every character kept, and those that a terminal acts on escaped.
+pub fn harmless_json(lines: &str) -> Vec<u8> {
     let mut escaped = String::with_capacity(lines.len());
     for character in lines.chars() {
         if character != '\n' && (character.is_control() || steers_text(character)) {
@@ -42,7 +52,7 @@ pub fn json_lines(lines: &str) -> io::Result<()> {
             escaped.push(character);
         }
     }
-    raw(escaped.as_bytes())
+    escaped.into()
 }
 
 /// The error's code and parameters, with its `message`.
@@ -63,8 +73,7 @@ pub fn raw(bytes: &[u8]) -> io::Result<()> {
 
 /// A message for the person. There is nowhere to report that it could not be written.
 pub fn tell(message: impl Display) {
-    let line = format!("{}\n", harmless(&message.to_string()));
-    let _ = BARS.suspend(|| io::stderr().write_all(line.as_bytes()));
+    let _ = BARS.suspend(|| io::stderr().write_all(&line(message)));
 }
 
 pub fn warn(message: impl Display) {

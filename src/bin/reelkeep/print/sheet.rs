@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use reelkeep::model::{Key, Video};
 use serde::Serialize;
 
-use super::{json, raw, say};
+use super::{json_line, line, raw, say};
 
 /// The flags that choose a [`Format`].
 #[derive(Args)]
@@ -75,7 +75,7 @@ struct JsonRow<'a, T> {
     rest: T,
 }
 
-pub fn json_row(key: &Key, video: Option<&Video>, rest: impl Serialize) -> io::Result<()> {
+pub fn json_row(key: &Key, video: Option<&Video>, rest: impl Serialize) -> io::Result<Vec<u8>> {
     let author = video.and_then(|video| video.author.as_ref());
     let about = About {
         source: key.source(),
@@ -91,13 +91,13 @@ pub fn json_row(key: &Key, video: Option<&Video>, rest: impl Serialize) -> io::R
         published: video.and_then(|video| video.published),
         duration: video.and_then(|video| video.duration),
     };
-    json(&JsonRow { about, rest })
+    json_line(&JsonRow { about, rest })
 }
 
-pub fn m3u_entry(video: Option<&Video>, place: impl std::fmt::Display) -> io::Result<()> {
-    if let Some(video) = video {
+pub fn m3u_entry(video: Option<&Video>, place: impl std::fmt::Display) -> Vec<u8> {
+    let about = video.map(|video| {
         let seconds = video.duration.map_or(-1, i64::from);
-        say(format!("#EXTINF:{seconds},{}", video.label()))?;
-    }
-    say(place)
+        line(format!("#EXTINF:{seconds},{}", video.label()))
+    });
+    [about.unwrap_or_default(), line(place)].concat()
 }

@@ -38,21 +38,23 @@ impl Printer {
         self.printed.len() as u64
     }
 
+    /// In one write, since a write a row would take longer than loading them.
     pub async fn print(&mut self, session: &Session, rows: &[Row]) -> io::Result<()> {
+        let mut text = Vec::new();
         for row in rows {
             let wanted = !row.removed && self.filter.matches(&row.video);
             if wanted && self.printed.insert(row.video.key.clone()) {
-                self.print_row(session, row).await?;
+                text.extend(self.written(session, row).await?);
             }
         }
-        Ok(())
+        print::raw(&text)
     }
 
-    async fn print_row(&self, session: &Session, row: &Row) -> io::Result<()> {
+    async fn written(&self, session: &Session, row: &Row) -> io::Result<Vec<u8>> {
         let video = &row.video;
         let downloaded = row.mark == Mark::Downloaded;
-        match self.format {
-            Format::Plain => print::say(format!(
+        Ok(match self.format {
+            Format::Plain => print::line(format!(
                 "{} {:<10} {:>7}  {:<20}  {}",
                 if downloaded { '✓' } else { ' ' },
                 units::or_dash(video.published),
@@ -62,9 +64,9 @@ impl Printer {
             )),
             Format::Json => {
                 let rest = json!({"plays": video.plays, "downloaded": downloaded});
-                sheet::json_row(&video.key, Some(video), rest)
+                sheet::json_row(&video.key, Some(video), rest)?
             }
-            Format::Csv => print::raw(&listing_line(row)),
+            Format::Csv => listing_line(row),
             Format::M3u => {
                 let locate = Request::Locate {
                     video: video.key.clone(),
@@ -74,6 +76,6 @@ impl Printer {
                     Err(_) => sheet::m3u_entry(Some(video), &video.url),
                 }
             }
-        }
+        })
     }
 }
