@@ -7,7 +7,7 @@ use reqwest::header::{HeaderMap, REFERER, SET_COOKIE};
 use url::Url;
 
 use super::{
-    Judgement, MAX_REDIRECTS, Moment, Net, Pace, Site, SiteReply, Turn, pacer::Urgency, redacted,
+    Judgement, MAX_REDIRECTS, Net, Pace, Site, SiteReply, Turn, pacer::Urgency, redacted,
     request_error, retry_after,
 };
 use crate::{
@@ -49,10 +49,9 @@ pub(super) async fn exchange(
     let client = net.clients.site()?;
     loop {
         let turn = net.pacer.turn(&site.name, urgency.clone()).await?;
-        let is_trial = turn.is_trial();
-        let known_good = turn.pace().known_good.clone();
+        let trial = turn.trial_before(url);
         // The site turns an outdated cookie down just as it does a banned address.
-        if is_trial
+        if turn.is_trial()
             && turn.pace().has_outlasted_any_ban()
             && let Some((name, page)) = &site.cookie
         {
@@ -68,7 +67,7 @@ pub(super) async fn exchange(
             wary_requests: 0,
             faults: 0,
         };
-        match known_good.filter(|known| is_trial && known != url) {
+        match trial {
             Some(known_good) => exchange.trial(&known_good).await?,
             None => return exchange.request(url, &headers).await,
         }
@@ -94,37 +93,33 @@ impl Exchange<'_> {
         let was_trial = self.turn.is_trial();
         let (reply, judgement) = self.pursue(url, headers, was_trial).await?;
         if judgement != Judgement::Answered {
-            return Err(self.blame(url, judgement, was_trial).await?);
+            return Err(self.blame(url, judgement).await?);
         }
-        let note = |pace: &mut Pace, moment: Moment| {
-            pace.answered(moment.now);
-            if reply.status.is_success() {
-                pace.worked(url, self.site.needs_cookie);
-            }
-        };
-        self.turn.change(note).await?;
+        if reply.status.is_success() {
+            self.turn.worked(url, self.site.needs_cookie).await?;
+        } else {
+            self.turn.answered().await?;
+        }
         Ok(reply)
     }
 
     /// Puts a refusal down to the request alone, if the site has answered a trial since it last
     /// refused that very request, and otherwise to the site.
-    async fn blame(&self, url: &Url, refusal: Judgement, was_trial: bool) -> Result<Error> {
+    async fn blame(&self, url: &Url, refusal: Judgement) -> Result<Error> {
         let pace = self.turn.pace();
         // A page that loads says nothing about a ban on the requests that need the cookie.
         let trial_can_tell = refusal != Judgement::NeedsCookie
             || pace.known_good_needs_cookie
             || pace.has_outlasted_any_ban();
-        let is_suspect = pace.suspect.as_ref() == Some(url);
-        if trial_can_tell && is_suspect && !was_trial && self.asked.is_none() {
+        if trial_can_tell && self.turn.is_suspect(url) && self.asked.is_none() {
             return Ok(Error::Refused {
                 site: self.site.name.clone(),
             });
         }
-        let note = |pace: &mut Pace, _| {
-            pace.suspect = Some(url.clone());
-            pace.known_good.take_if(|_| !trial_can_tell);
-        };
-        self.turn.change(note).await?;
+        self.turn.suspect(url).await?;
+        if !trial_can_tell {
+            self.turn.change(|pace, _| pace.known_good = None).await?;
+        }
         Ok(self.rest(refusal).await)
     }
 

@@ -262,6 +262,17 @@ impl Turn {
         self.pace.rest.is_some()
     }
 
+    /// The request to make before `url`, if this is a trial and another is known to have worked.
+    pub fn trial_before(&self, url: &Url) -> Option<Url> {
+        let known_good = self.pace.known_good.clone();
+        known_good.filter(|known| self.is_trial() && known != url)
+    }
+
+    /// Whether `url` began the last cool-down, and the site has answered a trial since.
+    pub fn is_suspect(&self, url: &Url) -> bool {
+        !self.is_trial() && self.pace.suspect.as_ref() == Some(url)
+    }
+
     pub(super) fn pace(&self) -> &Pace {
         &self.pace
     }
@@ -283,6 +294,21 @@ impl Turn {
         self.change(|pace, moment| pace.answered(moment.now))
             .await
             .map(drop)
+    }
+
+    /// Reports a request that worked, and so can serve as a later trial.
+    pub async fn worked(&self, url: &Url, needs_cookie: bool) -> Result<()> {
+        let note = |pace: &mut Pace, moment: Moment| {
+            pace.answered(moment.now);
+            pace.worked(url, needs_cookie);
+        };
+        self.change(note).await.map(drop)
+    }
+
+    /// Notes the request whose refusal is about to begin a cool-down.
+    pub async fn suspect(&self, url: &Url) -> Result<()> {
+        let note = |pace: &mut Pace, _| pace.suspect = Some(url.clone());
+        self.change(note).await.map(drop)
     }
 
     /// Reports a refusal, which begins a cool-down, and gives the error to pass on.

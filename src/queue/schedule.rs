@@ -1,6 +1,8 @@
 //! Starting jobs, and acting on how they came out.
 
-use std::sync::Arc;
+use std::{panic::AssertUnwindSafe, sync::Arc};
+
+use futures_util::FutureExt;
 
 use super::{
     Queue,
@@ -111,7 +113,9 @@ impl Queue {
             );
             let queue = self.clone();
             self.context.tasks.spawn(async move {
-                let outcome = run.finish().await;
+                // A parser that panics on a site's reply must not leave its job running for ever.
+                let finished = AssertUnwindSafe(run.finish()).catch_unwind().await;
+                let outcome = finished.unwrap_or(Outcome::Failed(Error::Interrupted));
                 log_failure(queue.change(|state| queue.settle(state, job.id, outcome)));
             });
         }

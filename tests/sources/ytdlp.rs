@@ -103,6 +103,25 @@ async fn a_429_for_a_list_or_a_fragment_rests_the_site_and_the_video_arrives_aft
 }
 
 #[tokio::test]
+async fn a_stream_that_is_always_refused_fails_alone_after_one_cool_down() {
+    let studio = Studio::new().await;
+    let lab = &studio.lab;
+    lab.download(&lab.web.link("/high.m3u8"), |_| ()).await;
+    lab.web.serve("/film.m3u8", Reply::status(429));
+    let batch = lab.order(&studio.film, |_| ()).await;
+    let Error::Resting { until, .. } = lab.held(batch).await else {
+        panic!("no cool-down began");
+    };
+    lab.web.take_paths();
+    lab.clock.advance_to(until);
+    assert_eq!(lab.ended(batch).await.account.failed, 1);
+    let mut paths = lab.web.take_paths();
+    paths.dedup();
+    assert_eq!(paths, ["/high.m3u8", "/film.m3u8"]);
+    assert!(lab.status().await.holds.is_empty());
+}
+
+#[tokio::test]
 async fn pausing_leaves_no_process_and_resuming_keeps_the_fragments() {
     let studio = Studio::new().await;
     let (lab, batch) = (&studio.lab, studio.stalled().await);

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     model::{Error, Result},
-    net::{Fetcher, Turn},
+    net::{Fetcher, Turn, redacted},
     source::{is_web, platform, unsupported},
 };
 
@@ -36,15 +36,7 @@ impl Extractor {
     pub fn start(&self, link: &Url, options: &[&str], fetcher: &Fetcher) -> Extraction {
         let (entries, extraction) = unbounded_channel();
         let invocation = Invocation {
-            arguments: [
-                &["--dump-json", "--lazy-playlist"],
-                options,
-                &["--", link.as_str()],
-            ]
-            .concat()
-            .into_iter()
-            .map(OsString::from)
-            .collect(),
+            arguments: arguments(link, options),
             link: link.clone(),
             fetcher: fetcher.clone(),
             entries,
@@ -57,6 +49,15 @@ impl Extractor {
         });
         extraction
     }
+}
+
+fn arguments(link: &Url, options: &[&str]) -> Vec<OsString> {
+    let all = [
+        &["--dump-json", "--lazy-playlist"],
+        options,
+        &["--", link.as_str()],
+    ];
+    all.concat().into_iter().map(OsString::from).collect()
 }
 
 struct Invocation {
@@ -73,33 +74,57 @@ impl Invocation {
         }
         process::program(&self.fetcher.settings())?;
         let site = platform::site_name(&self.link);
-        let ready = async {
-            let turn = self.fetcher.turn(&site).await?;
-            turn.occupy(slot.lock()).await.map(|slot| (turn, slot))
-        };
-        let (turn, _slot) = tokio::select! {
-            ready = ready => ready?,
-            () = self.entries.closed() => return Ok(()),
-        };
-        let outcome = turn.occupy(self.extract(&turn)).await?;
-        let url = crate::net::redacted(&self.link);
-        match &outcome {
-            Ok(()) => tracing::info!(site, url, "answered, through yt-dlp"),
-            Err(error) => tracing::info!(site, url, "failed, through yt-dlp: {error}"),
+        loop {
+            let ready = async {
+                let turn = self.fetcher.turn(&site).await?;
+                turn.occupy(slot.lock()).await.map(|slot| (turn, slot))
+            };
+            let (turn, _slot) = tokio::select! {
+                ready = ready => ready?,
+                () = self.entries.closed() => return Ok(()),
+            };
+            let trial = turn.trial_before(&self.link);
+            let outcome = match &trial {
+                Some(known_good) => turn.occupy(self.trial(&turn, known_good)).await?,
+                None => turn.occupy(self.extract(&turn)).await?,
+            };
+            let url = redacted(trial.as_ref().unwrap_or(&self.link));
+            match &outcome {
+                Ok(()) => tracing::info!(site, url, "answered, through yt-dlp"),
+                Err(error) => tracing::info!(site, url, "failed, through yt-dlp: {error}"),
+            }
+            turn.restart_gap().await?;
+            if trial.is_none() || outcome.is_err() {
+                return outcome;
+            }
         }
-        turn.restart_gap().await?;
-        outcome
+    }
+
+    /// Reads the start of a link that has worked before, so that a refusal can only be the site's.
+    async fn trial(&self, turn: &Turn, link: &Url) -> Result<()> {
+        let first_entry = ["--flat-playlist", "--playlist-items=1"];
+        let mut process = self.launch(turn, arguments(link, &first_entry))?;
+        while process.next().await.is_some() {}
+        let stderr = process.exit().await.stderr;
+        if complaint::is_refusal(&stderr) {
+            return Err(turn.refused(None, None).await);
+        }
+        match complaint::cause(&stderr, link) {
+            offline @ Error::Offline { .. } => Err(offline),
+            _ => turn.answered().await,
+        }
+    }
+
+    fn launch(&self, turn: &Turn, mut arguments: Vec<OsString>) -> Result<Process> {
+        if let Some(delay) = turn.shared_delay {
+            let option = format!("--sleep-requests={}", delay.as_secs_f64());
+            arguments.insert(0, option.into());
+        }
+        Process::start(&arguments, None, &self.fetcher)
     }
 
     async fn extract(&self, turn: &Turn) -> Result<()> {
-        let mut arguments = self.arguments.clone();
-        if let Some(delay) = turn.shared_delay {
-            arguments.insert(
-                0,
-                format!("--sleep-requests={}", delay.as_secs_f64()).into(),
-            );
-        }
-        let mut process = Process::start(&arguments, None, &self.fetcher)?;
+        let mut process = self.launch(turn, self.arguments.clone())?;
         let mut answered = false;
         loop {
             tokio::select! {
@@ -113,6 +138,11 @@ impl Invocation {
         }
         let exit = process.exit().await;
         if complaint::is_refusal(&exit.stderr) {
+            if !exit.success && turn.is_suspect(&self.link) {
+                let site = platform::site_name(&self.link);
+                return Err(Error::Refused { site });
+            }
+            turn.suspect(&self.link).await?;
             // What it found in spite of a refusal is good, but the site is left alone all the same.
             let rest = turn.refused(None, None).await;
             return if exit.success { Ok(()) } else { Err(rest) };
@@ -120,7 +150,9 @@ impl Invocation {
         let abandoned = self.entries.is_closed();
         let failure =
             (!exit.success && !abandoned).then(|| complaint::cause(&exit.stderr, &self.link));
-        if answered || !(abandoned || matches!(failure, Some(Error::Offline { .. }))) {
+        if answered {
+            turn.worked(&self.link, false).await?;
+        } else if !(abandoned || matches!(failure, Some(Error::Offline { .. }))) {
             turn.answered().await?;
         }
         failure.map_or(Ok(()), Err)
