@@ -15,6 +15,8 @@ const COMMANDS: &[&str] = &[
     "habits",
     "set_autostart",
     "quit",
+    "copy_videos",
+    "stop_copying",
 ];
 
 const UI: &str = "../ui";

@@ -1,4 +1,4 @@
-//! All that the page may ask for: the engine's requests, and the few things that need the desktop.
+//! What the page may ask for: the engine's requests, and the few things that need the desktop.
 
 use std::path::{Path, PathBuf};
 

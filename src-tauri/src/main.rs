@@ -6,6 +6,7 @@
 
 mod check;
 mod commands;
+mod copying;
 #[cfg(target_os = "linux")]
 mod drops;
 mod launch;
@@ -22,6 +23,7 @@ use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 use tauri_plugin_window_state::StateFlags;
 
 use crate::{
+    copying::Copying,
     launch::Launch,
     shell::{Notice, Shell},
 };
@@ -44,6 +46,7 @@ fn main() -> tauri::Result<()> {
         .plugin(autostart.build())
         .plugin(tauri_plugin_dialog::init())
         .manage(Shell::new(launch))
+        .manage(Copying::default())
         .register_asynchronous_uri_scheme_protocol(pictures::SCHEME, pictures::serve)
         .invoke_handler(tauri::generate_handler![
             commands::subscribe,
@@ -55,6 +58,8 @@ fn main() -> tauri::Result<()> {
             commands::habits,
             commands::set_autostart,
             commands::quit,
+            copying::copy_videos,
+            copying::stop_copying,
         ])
         .setup(|app| Ok(start(app.handle())?))
         .build(context)?;

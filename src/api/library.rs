@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
@@ -59,6 +61,17 @@ pub struct AuthorStats {
     pub name: String,
     pub videos: u64,
     pub bytes: u64,
+}
+
+/// How far a copy of several videos has come.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct CopyProgress {
+    pub folder: PathBuf,
+    /// The videos before the one that is being copied.
+    pub done: u64,
+    pub total: u64,
 }
 
 /// The kinds of file that can be exported and imported.

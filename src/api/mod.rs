@@ -82,7 +82,7 @@ pub enum Request {
     Library { query: LibraryQuery },
     /// The `Path` of a downloaded video's file, which exists.
     Locate { video: Key },
-    /// Copies downloaded videos, in this order, into a folder. Gets `Tally`.
+    /// Copies downloaded videos, in this order, into a folder, with [`Event::Copying`]. Gets `Tally`.
     CopyTo { videos: Vec<Key>, folder: PathBuf },
     /// Finds missing files again, by id, in a folder. Gets `Tally`.
     Relink { folder: PathBuf },
@@ -187,6 +187,10 @@ pub enum Event {
     /// A batch has nothing left to do. Sent once each time that comes about.
     BatchEnded {
         batch: Box<BatchView>,
+    },
+    /// A [`Request::CopyTo`] has come to its next file.
+    Copying {
+        progress: CopyProgress,
     },
     Follows {
         follows: Vec<FollowView>,

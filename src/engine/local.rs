@@ -249,8 +249,10 @@ impl Local {
                     .await?
             }
             Request::CopyTo { videos, folder } => {
-                let stop = context.closing.clone();
-                self.in_library(move |library| library.copy_to(&videos, &folder, &stop))
+                let (stop, events) = (context.closing.child_token(), context.events.clone());
+                let _stops_when_given_up = stop.clone().drop_guard();
+                let report = move |progress| events.send(Event::Copying { progress });
+                self.in_library(move |library| library.copy_to(&videos, &folder, &stop, report))
                     .await?
             }
             Request::Relink { folder } => {

@@ -60,7 +60,8 @@ impl Engine {
         })
     }
 
-    /// Asks for something. Dropping the future cancels an `Open`, `Sync`, `Doctor` or `Work`.
+    /// Asks for something. Dropping the future cancels an `Open`, `Sync`, `CopyTo`, `Doctor`
+    /// or `Work`.
     pub async fn send(&self, request: Request) -> Result<Reply> {
         match &self.role {
             Role::Owner(owner) => owner.send(request).await,

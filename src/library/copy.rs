@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Library;
 use crate::{
-    api::Tally,
+    api::{CopyProgress, Tally},
     files::draft_beside,
     model::{Error, Key, Result},
     output::{Published, free_space, publish},
@@ -28,17 +28,23 @@ impl Library {
         videos: &[Key],
         folder: &Path,
         stop: &CancellationToken,
+        report: impl Fn(CopyProgress),
     ) -> Result<Tally> {
         fs::read_dir(folder).map_err(|error| Error::file(folder, &error))?;
         let mut tally = Tally::default();
         let mut full = None;
-        for video in videos {
+        for (done, video) in (0..).zip(videos) {
             // A smaller video might still fit, but would leave a gap in the order.
             let copied = match full.clone() {
                 Some(error) => Err(error),
-                None => self
-                    .locate(video)
-                    .and_then(|file| copy_into(&file, folder, stop)),
+                None => self.locate(video).and_then(|file| {
+                    report(CopyProgress {
+                        folder: folder.into(),
+                        done,
+                        total: videos.len() as u64,
+                    });
+                    copy_into(&file, folder, stop)
+                }),
             };
             match copied {
                 Ok(copied) => tally.count(copied),
@@ -63,7 +69,7 @@ fn copy_into(file: &Path, folder: &Path, stop: &CancellationToken) -> Result<boo
             if matches!(copy(file, &target, folder, stop)?, Published::Done) {
                 return Ok(true);
             }
-        } else if is_same(file, &target).unwrap_or(false) {
+        } else if is_same(file, &target, stop).unwrap_or(false) {
             return Ok(false);
         }
     }
@@ -102,14 +108,14 @@ fn copy(file: &Path, target: &Path, folder: &Path, stop: &CancellationToken) -> 
     publish(&draft.into_temp_path(), target, modified)
 }
 
-fn is_same(one: &Path, other: &Path) -> io::Result<bool> {
+fn is_same(one: &Path, other: &Path, stop: &CancellationToken) -> io::Result<bool> {
     if fs::metadata(one)?.len() != fs::metadata(other)?.len() {
         return Ok(false);
     }
     let mut one = BufReader::with_capacity(1 << 20, File::open(one)?);
     let mut other = File::open(other)?;
     let mut theirs = Vec::new();
-    loop {
+    while !stop.is_cancelled() {
         let ours = one.fill_buf()?;
         theirs.resize(ours.len(), 0);
         other.read_exact(&mut theirs)?;
@@ -118,4 +124,5 @@ fn is_same(one: &Path, other: &Path) -> io::Result<bool> {
         }
         one.consume(theirs.len());
     }
+    Err(io::ErrorKind::Interrupted.into())
 }

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use reelkeep::{
     Error, Result,
-    api::{Request, Tally},
+    api::{Event, Request, Tally},
 };
 use reelkeep_site::Video;
 
@@ -57,6 +57,25 @@ async fn copies_are_exact_and_dated_made_once_and_cost_no_request() {
         copied.modified().unwrap(),
         std::time::SystemTime::from(video.published)
     );
+}
+
+#[tokio::test]
+async fn a_copy_tells_how_far_it_is_as_each_file_begins() {
+    let (rig, author) = with_saved(3).await;
+    let videos = author.videos();
+    fs::remove_file(locate(&rig, &videos[1]).await.unwrap()).unwrap();
+    let stick = tempfile::tempdir().unwrap();
+    let mut events = rig.events();
+    copy(&rig, &videos, stick.path()).await.unwrap();
+
+    let mut told = Vec::new();
+    while let Ok(event) = events.try_recv() {
+        if let Event::Copying { progress } = event {
+            assert_eq!(progress.folder, stick.path());
+            told.push((progress.done, progress.total));
+        }
+    }
+    assert_eq!(told, [(0, 3), (2, 3)]);
 }
 
 #[tokio::test]

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { link, mkdir, readFile, rename, rm, truncate, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 
-import { scenario, VIDEO } from './support/scene.mjs';
-import { eventually } from './support/system.mjs';
+import { scenario, TITLE, VIDEO } from './support/scene.mjs';
+import { eventually, openFiles, until } from './support/system.mjs';
 
 scenario('the library searches, copies and lists, and mends missing files', {}, async (scene) => {
   const { site } = scene;
@@ -58,6 +58,40 @@ scenario('the library searches, copies and lists, and mends missing files', {}, 
   await page.click('Download again');
   await page.lacks('.entry .danger');
   await scene.holds(videos.filter(({ id }) => lost.includes(id)));
+});
+
+scenario('a long copy is in sight in every view, counts as work, and stops', {}, async (scene) => {
+  const videos = (await scene.site.videos()).slice(0, 3);
+  await scene.command('get', ...videos.map(({ link }) => link));
+  const names = await scene.files();
+  const stick = join(scene.folder, 'stick');
+  await mkdir(stick);
+  // Telling that a terabyte of nothing is there already takes long, and no room.
+  const endless = join(scene.output, names[1]);
+  await truncate(endless, 2 ** 40);
+  await link(endless, join(stick, basename(endless)));
+  const isBeingRead = async () => (await openFiles(scene.app.pid)).includes(endless);
+
+  const page = await scene.launch();
+  await page.go('Library');
+  await page.click('Select all');
+  await page.click('Copy to…');
+  await scene.choose('Copy to', stick);
+  await page.go('Downloads');
+  await page.sees(`Copying 2 of 3 to ${stick}`);
+  await until(isBeingRead);
+  await scene.desktop.close(TITLE);
+  await page.click('Keep copying', 'dialog');
+
+  await page.click('Stop copying');
+  await page.sees('The copy was stopped');
+  await until(async () => !(await isBeingRead()));
+  assert.deepEqual(
+    await scene.files(stick),
+    names.slice(0, 2).map((name) => basename(name)),
+  );
+  await scene.desktop.close(TITLE);
+  assert.equal(await scene.app.ended, 0);
 });
 
 scenario('a folder and an archive from elsewhere count as downloaded', {}, async (scene) => {

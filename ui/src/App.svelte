@@ -17,6 +17,7 @@
   import Sidebar from './frame/Sidebar.svelte';
   import StatusLine from './frame/StatusLine.svelte';
   import Toast from './frame/Toast.svelte';
+  import { copier } from './library/copier.svelte';
   import Library from './library/Library.svelte';
   import Dialog from './parts/Dialog.svelte';
   import Empty from './parts/Empty.svelte';
@@ -98,14 +99,15 @@
     <StatusLine />
   </div>
   {#if askingToQuit}
+    {const work = $derived(copier.progress ? 'quit.copying' : 'quit.downloading')}
     <Dialog
-      title={t('quit.title')}
+      title={t(`${work}_title`)}
       yes={t('tray.quit')}
-      no={t('quit.stay')}
+      no={t(`${work}_stay`)}
       onsubmit={quit}
       onclose={() => (askingToQuit = false)}
     >
-      <p>{t('quit.body')}</p>
+      <p>{t(`${work}_body`)}</p>
     </Dialog>
   {/if}
 {/if}

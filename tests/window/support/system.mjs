@@ -2,6 +2,7 @@
 
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdir, readlink } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
@@ -51,6 +52,12 @@ export async function freePort() {
   const { port } = server.address();
   await new Promise((closed) => server.close(closed));
   return port;
+}
+
+export async function openFiles(pid) {
+  const folder = `/proc/${pid}/fd`;
+  const follow = (name) => readlink(join(folder, name)).catch(() => 'closed meanwhile');
+  return Promise.all((await readdir(folder)).map(follow));
 }
 
 const running = new Set();

@@ -1,8 +1,8 @@
-// The page's end of src-tauri/src/commands.rs. Nothing else imports Tauri.
+// The page's end of the commands in src-tauri. Nothing else imports Tauri.
 
 import { Channel, convertFileSrc, invoke } from '@tauri-apps/api/core';
 
-import type { Error, Event, Key, Reply, Request } from '../generated/engine';
+import type { Error, Event, Key, Reply, Request, Tally } from '../generated/engine';
 
 export type Notice =
   | { kind: 'engine'; event: Event }
@@ -20,7 +20,7 @@ export interface Greeting {
   failure: Error | null;
 }
 
-type Wanted =
+export type Wanted =
   { kind: 'folder'; start?: string } | { kind: 'file' } | { kind: 'new_file'; name: string };
 
 type Values = { [R in Reply as R['kind']]: R['value'] };
@@ -37,6 +37,11 @@ export const subscribe = (hear: (notice: Notice) => void) =>
 
 export const choosePath = (title: string, wanted: Wanted) =>
   invoke<string | null>('choose_path', { title, wanted });
+
+/** Gives nothing if it is stopped. */
+export const copyVideos = (videos: Key[], folder: string) =>
+  invoke<Tally | null>('copy_videos', { videos, folder });
+export const stopCopying = () => invoke('stop_copying');
 
 export const playVideo = (video: Key) => invoke('open_video', { video, reveal: false });
 export const revealVideo = (video: Key) => invoke('open_video', { video, reveal: true });

@@ -9,6 +9,7 @@
   import { browser } from '../browse/browser.svelte';
   import { live } from '../engine/live.svelte';
   import { ask, openCheck } from '../engine/shell';
+  import CopyBanner from '../library/CopyBanner.svelte';
   import Banner from '../parts/Banner.svelte';
   import { say, t } from '../text';
   import { attempt } from './toast.svelte';
@@ -55,6 +56,8 @@
     <Banner icon={TriangleAlert} text={say().error(hold)} />
   {/if}
 {/each}
+
+<CopyBanner />
 
 {#if note}
   <Banner icon={TriangleAlert} text={note}>

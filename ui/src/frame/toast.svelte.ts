@@ -6,6 +6,8 @@ interface Toast {
   text: string;
   /** A failure stays until it is dismissed. */
   failed?: boolean;
+  /** So does this. */
+  stays?: boolean;
   show?: () => void;
 }
 
@@ -19,14 +21,15 @@ class Toaster {
   tell(toast: Toast): void {
     clearTimeout(this.#timer);
     this.current = toast;
-    if (!toast.failed) this.#timer = setTimeout(() => this.dismiss(), SHOWN_FOR_MS);
+    if (toast.failed || toast.stays) return;
+    this.#timer = setTimeout(() => this.dismiss(), SHOWN_FOR_MS);
   }
 
-  tally(key: TextKey, { done, skipped, problems }: Tally): void {
+  tally(key: TextKey, { done, skipped, problems }: Tally, { stays = false } = {}): void {
     const [problem] = problems;
     const first = problem && say().error(problem.error);
     const trouble = first ? ` ${t('tally.problems', { count: problems.length, first })}` : '';
-    this.tell({ text: t(key, { done, skipped }) + trouble, failed: Boolean(first) });
+    this.tell({ text: t(key, { done, skipped }) + trouble, failed: Boolean(first), stays });
   }
 
   dismiss(): void {

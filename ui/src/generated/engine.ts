@@ -109,6 +109,15 @@ export type Check = { step: Step, verdict: Verdict,
 detail: string, error: Error | null, };
 
 /**
+ * How far a copy of several videos has come.
+ */
+export type CopyProgress = { folder: string,
+/**
+ * The videos before the one that is being copied.
+ */
+done: number, total: number, };
+
+/**
  * The doctor's findings.
  */
 export type Diagnosis = { checks: Array<Check>, };
@@ -123,7 +132,7 @@ export type Error = { "code": "no_link" } | { "code": "unsupported_link", link: 
 /**
  * Something that happened in the engine.
  */
-export type Event = { "kind": "listing", listing: Listing, } | { "kind": "marks", mark: Mark, videos: Array<Key>, } | { "kind": "queue", batches: Array<BatchView>, jobs: Array<JobView>, removed: Array<number>, } | { "kind": "status", status: Status, } | { "kind": "batch_ended", batch: BatchView, } | { "kind": "follows", follows: Array<FollowView>, } | { "kind": "settings", settings: SettingsView, } | { "kind": "reconnected" };
+export type Event = { "kind": "listing", listing: Listing, } | { "kind": "marks", mark: Mark, videos: Array<Key>, } | { "kind": "queue", batches: Array<BatchView>, jobs: Array<JobView>, removed: Array<number>, } | { "kind": "status", status: Status, } | { "kind": "batch_ended", batch: BatchView, } | { "kind": "copying", progress: CopyProgress, } | { "kind": "follows", follows: Array<FollowView>, } | { "kind": "settings", settings: SettingsView, } | { "kind": "reconnected" };
 
 /**
  * The kinds of file that can be exported and imported.

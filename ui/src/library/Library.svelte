@@ -22,6 +22,7 @@
   import Search from '../parts/Search.svelte';
   import { Selection } from '../parts/selection';
   import { say, t } from '../text';
+  import { copier } from './copier.svelte';
   import Entry from './Entry.svelte';
   import { adopt, copyTo, exportAs, importAs, locate, savePlaylist, saveSheet } from './errands';
   import { Shelf } from './shelf.svelte';
@@ -167,7 +168,7 @@
     </button>
     <button
       class="button primary"
-      disabled={busy || !count}
+      disabled={busy || !count || Boolean(copier.progress)}
       onclick={() => run(() => copyTo(shelf.picked))}
     >
       <Copy size={16} />{t('library.copy')}

@@ -1,31 +1,32 @@
 // What the library does with a folder or file that the person chooses.
 
 import { live } from '../engine/live.svelte';
-import { ask, choosePath } from '../engine/shell';
+import { ask, choosePath, type Wanted } from '../engine/shell';
 import { attempt, toaster } from '../frame/toast.svelte';
 import type { ExchangeFormat, Key, Request } from '../generated/engine';
 import { t } from '../text';
 import type { TextKey } from '../text/catalogue';
+import { copier } from './copier.svelte';
 
 const aFolder = () => ({ kind: 'folder', start: live.settings.output }) as const;
 const EXPORT_NAMES = { backup: 'reelkeep-backup.jsonl', archive: 'archive.txt' };
 
+const choose = (title: TextKey, wanted: Wanted) => choosePath(t(title).replace('…', ''), wanted);
+
 async function run(
   [title, outcome]: [TextKey, TextKey],
-  wanted: Parameters<typeof choosePath>[1],
+  wanted: Wanted,
   request: (path: string) => Request,
 ): Promise<void> {
-  const path = await choosePath(t(title).replace('…', ''), wanted);
+  const path = await choose(title, wanted);
   const tally = path && (await attempt(ask('tally', request(path))));
   if (tally) toaster.tally(outcome, tally);
 }
 
-export const copyTo = (videos: Key[]) =>
-  run(['library.copy', 'library.copied'], aFolder(), (folder) => ({
-    kind: 'copy_to',
-    videos,
-    folder,
-  }));
+export async function copyTo(videos: Key[]): Promise<void> {
+  const folder = await choose('library.copy', aFolder());
+  if (folder) void copier.copy(videos, folder);
+}
 
 export const savePlaylist = (videos: Key[]) =>
   run(

@@ -1,9 +1,13 @@
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    pin::pin,
+};
 
 use clap::{Args, Subcommand};
 use reelkeep::{
     Result,
-    api::{LibraryEntry, LibraryPage, LibraryQuery, Request, Tally},
+    api::{Event, LibraryEntry, LibraryPage, LibraryQuery, Request, Tally},
     sheet::{LIBRARY_HEAD, library_line},
 };
 use serde_json::json;
@@ -20,6 +24,7 @@ use crate::{
 };
 
 const ENTRIES_A_PAGE: usize = 20_000;
+const COPYING: &str = "{spinner:.cyan} {bar:20.cyan/dim} {human_pos} of {human_len} copied";
 
 #[derive(Args)]
 pub struct Library {
@@ -63,32 +68,56 @@ enum LibraryCommand {
 }
 
 impl Library {
-    pub async fn run(self, session: &Session) -> Outcome {
-        let (request, done, skipped) = match self.command {
+    pub async fn run(self, session: &mut Session) -> Outcome {
+        let (tally, done, skipped) = match self.command {
             None => return show(session, &self.search, self.format.format()).await,
             Some(LibraryCommand::Copy { folder, search }) => {
-                let mut entries = search.entries(session).await?;
-                in_order_of_names(&mut entries);
-                let videos = entries.into_iter().map(|entry| entry.saved.key).collect();
-                (
-                    Request::CopyTo { videos, folder },
-                    "Copied",
-                    "there already",
-                )
+                let tally = copy(session, &search, &folder).await?;
+                (tally, "Copied", "there already")
             }
             Some(LibraryCommand::Relink { folder }) => {
-                (Request::Relink { folder }, "Relinked", "not found")
+                let tally = go_through(session, Request::Relink { folder }).await?;
+                (tally, "Relinked", "not found")
             }
             Some(LibraryCommand::Adopt { folder }) => {
-                (Request::Adopt { folder }, "Adopted", "left alone")
+                let tally = go_through(session, Request::Adopt { folder }).await?;
+                (tally, "Adopted", "left alone")
             }
         };
-        let spinner = print::spinner("Going through the files");
-        let tally: Tally = session.call(request).await?;
-        drop(spinner);
         let files = units::count(tally.done, "file");
         print::tell(format!("{done} {files}; {} {skipped}.", tally.skipped));
         Ok(print::problems(&tally.problems))
+    }
+}
+
+async fn go_through(session: &Session, request: Request) -> Result<Tally> {
+    let _spinner = print::spinner("Going through the files");
+    session.call(request).await
+}
+
+async fn copy(session: &mut Session, search: &Search, folder: &Path) -> Result<Tally> {
+    let mut entries = search.entries(session).await?;
+    in_order_of_names(&mut entries);
+    let bar = print::bar(COPYING);
+    bar.set_length(entries.len() as u64);
+    print::keep_moving(&bar);
+
+    let engine = session.engine.clone();
+    let mut copying = pin!(engine.call(Request::CopyTo {
+        videos: entries.into_iter().map(|entry| entry.saved.key).collect(),
+        folder: folder.into(),
+    }));
+    loop {
+        tokio::select! {
+            tally = &mut copying => return tally,
+            event = session.event() => {
+                if let Event::Copying { progress } = event?
+                    && progress.folder == folder
+                {
+                    bar.set_position(progress.done);
+                }
+            }
+        }
     }
 }
 
