@@ -96,6 +96,33 @@ scenario(
 );
 
 scenario(
+  'a course that is selected before all of it is read is numbered from its first lesson',
+  { site: { videos: 71, shorts: 0 }, settings: { delay: 30 } },
+  async (scene) => {
+    const page = await scene.launch([scene.site.author.link]);
+    await page.sees(/\d+ of 71 videos/);
+    await page.type('Search titles', '中盘战术');
+    await page.click('Select all');
+    await page.click('Number the files');
+    await page.click('Order by title');
+    await page.sees('the first lessons may be missing');
+
+    await scene.command('config', 'set', 'delay', '0');
+    await page.lacks('.hint');
+    await page.sees('30 selected');
+    await page.click('Download');
+    await scene.desktop.notified(1);
+    const numbers = (await scene.files()).map(
+      (file) => basename(file).match(/^0*(\d+) .* \1讲/)?.[1],
+    );
+    assert.deepEqual(
+      numbers,
+      Array.from({ length: 30 }, (_, index) => String(index + 1)),
+    );
+  },
+);
+
+scenario(
   'thousands of videos and jobs keep the page small, and fetch only the covers in view',
   { site: { videos: 3000, shorts: 0, throttle: 0 } },
   async (scene) => {

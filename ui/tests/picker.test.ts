@@ -57,6 +57,33 @@ test('the rest is offered only when all of an unfinished list is picked', () => 
   expect(picker.wantsMore).toBe(false);
 });
 
+test('select-all also takes what is read later and matches what it stood for', () => {
+  const picker = new Picker(listing([row(6), row(5)]));
+  picker.criteria.kind = 'ordinary';
+  picker.selectAll();
+  picker.criteria.kind = 'all';
+  picker.selection = picker.selection.toggle('haokan:5');
+  picker.take(listing([row(5), row(4), row(3, { short: true })]));
+  picker.take(listing([row(2)], { kind: 'complete' }));
+  picker.take(listing([row(7)]));
+  expect(ids(picker.picked)).toEqual([6, 4, 2]);
+});
+
+test('the offer of the rest outlives arriving pages', () => {
+  const picker = new Picker(listing([row(3)]));
+  picker.selectAll();
+  picker.take(listing([row(2)]));
+  expect(picker.wantsMore).toBe(true);
+});
+
+test.each(['selectNone', 'invert', 'clear'] as const)('%s ends a select-all', (undo) => {
+  const picker = new Picker(listing([row(3)]));
+  picker.selectAll();
+  picker[undo]();
+  picker.take(listing([row(2)]));
+  expect(picker.picked).toEqual([]);
+});
+
 test('events that overtake a reply are given with it', async () => {
   const asked = withMissed(Promise.resolve('reply'));
   announce({ kind: 'reconnected' });

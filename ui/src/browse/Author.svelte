@@ -7,7 +7,6 @@
   import { showDoctor } from '../frame/place.svelte';
   import Banner from '../parts/Banner.svelte';
   import Empty from '../parts/Empty.svelte';
-  import { Selection } from '../parts/selection';
   import { say, t } from '../text';
   import AuthorHead from './AuthorHead.svelte';
   import { choices } from './choices.svelte';
@@ -19,13 +18,12 @@
 
   let { picker }: { picker: Picker } = $props();
 
-  const clear = () => (picker.selection = new Selection());
+  const clear = () => picker.clear();
 
   function onkeydown(event: KeyboardEvent) {
     if (isTyping(event)) return;
-    const { selection, shownKeys } = picker;
-    if (shortcut(event) === 'a') picker.selection = selection.add(shownKeys);
-    else if (shortcut(event) === 'i') picker.selection = selection.invert(shownKeys);
+    if (shortcut(event) === 'a') picker.selectAll();
+    else if (shortcut(event) === 'i') picker.invert();
     else return;
     event.preventDefault();
   }
@@ -64,6 +62,7 @@
     author={picker.view.author.key}
     hidden={picker.picked.length - picker.pickedAndShown}
     sortByTitle={picker.sort === 'newest' ? () => (picker.sort = 'title') : undefined}
+    unread={!picker.isWhole}
     whole={picker.wantsMore ? { link: picker.view.author.url, sort: picker.sort } : undefined}
     onclear={clear}
     onordered={clear}

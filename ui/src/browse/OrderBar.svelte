@@ -26,6 +26,8 @@
     hidden?: number;
     /** Offered when numbering would put the last lesson first. */
     sortByTitle?: () => void;
+    /** The author has videos that have not been read yet. */
+    unread?: boolean;
     /** Offered while the author has videos that are not among `rows` only for being unread. */
     whole?: { link: string; sort: Sort };
     onclear?: () => void;
@@ -38,6 +40,7 @@
     author = null,
     hidden,
     sortByTitle,
+    unread,
     whole,
     onclear,
     onordered,
@@ -117,12 +120,14 @@
       <button class="text-button" onclick={sortByTitle}>{t('order.number_fix')}</button>
     </p>
   {/if}
-  {#if whole}
+  {#if unread && hasAny}
     <p class="row note hint">
-      {t('order.unread')}
-      <label class="row">
-        <input type="checkbox" class="tick" bind:checked={takesRest} />{t('order.rest')}
-      </label>
+      {t(number && !(whole && takesRest) ? 'order.unread_numbers' : 'order.unread')}
+      {#if whole}
+        <label class="row">
+          <input type="checkbox" class="tick" bind:checked={takesRest} />{t('order.rest')}
+        </label>
+      {/if}
     </p>
   {/if}
   {#if had}

@@ -13,7 +13,7 @@
 
   let { picker }: { picker: Picker } = $props();
 
-  const { selection, shownKeys, pickedAndShown } = $derived(picker);
+  const { shownKeys, pickedAndShown } = $derived(picker);
   const hasAll = $derived(pickedAndShown > 0 && pickedAndShown === shownKeys.length);
 </script>
 
@@ -25,12 +25,12 @@
       disabled={!shownKeys.length}
       checked={hasAll}
       indeterminate={pickedAndShown > 0 && !hasAll}
-      onchange={() => (picker.selection = selection[hasAll ? 'remove' : 'add'](shownKeys))}
+      onchange={() => (hasAll ? picker.selectNone() : picker.selectAll())}
     />
     {t('picker.select_all')}
     <span class="note">{say().number(shownKeys.length)}</span>
   </label>
-  <button class="button quiet" onclick={() => (picker.selection = selection.invert(shownKeys))}>
+  <button class="button quiet" onclick={() => picker.invert()}>
     {t('picker.invert')}
   </button>
   <span class="grow"></span>

@@ -3,7 +3,6 @@
   import { tick, untrack } from 'svelte';
   import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
 
-  import { Selection } from '../parts/selection';
   import { t } from '../text';
   import Card from './Card.svelte';
   import Line from './Line.svelte';
@@ -85,7 +84,7 @@
     const step = stepFor(event.key);
     if (step) move(step, event.shiftKey);
     else if (event.key === ' ') pick(active, event.shiftKey);
-    else if (event.key === 'Escape') picker.selection = new Selection();
+    else if (event.key === 'Escape') picker.clear();
     else return;
     byKeyboard = true;
     event.preventDefault();

@@ -7,6 +7,12 @@ export function merged(rows: readonly Row[], changed: readonly Row[]): Row[] {
   return [...new Map([...rows, ...changed].map((row) => [row.video.key, row])).values()];
 }
 
+/** Those of `changed` that are not among `rows` yet. */
+export function unseen(rows: readonly Row[], changed: readonly Row[]): Row[] {
+  const keys = new Set(rows.map((row) => row.video.key));
+  return changed.filter((row) => !keys.has(row.video.key));
+}
+
 /** The rows that change when some videos get a mark. */
 export function remarked(rows: readonly Row[], videos: readonly Key[], mark: Mark): Row[] {
   const keys = new Set(videos);

@@ -1,7 +1,7 @@
 import { ask } from '../engine/shell';
 import type { Event, Listing, ListingView, Row, Sort } from '../generated/engine';
 import { Selection } from '../parts/selection';
-import { merged, remarked, renewed } from './changes';
+import { merged, remarked, renewed, unseen } from './changes';
 import { ANYTHING, matching, sorted, type Criteria } from './rows';
 import { Titles } from './titles';
 
@@ -18,6 +18,8 @@ export class Picker {
   topIndex = 0;
   readonly titles: Titles;
 
+  /** What "Select all" stood for each time, so that it also takes what is read later. */
+  #standing: Criteria[] = [];
   #rows: Row[] = $state.raw([]);
   readonly #sorted = $derived(sorted(this.#rows, this.sort));
   readonly shown = $derived(matching(this.#sorted, this.criteria));
@@ -43,15 +45,37 @@ export class Picker {
     return ['reading', 'waiting'].includes(this.view.state.kind);
   }
 
+  get isWhole(): boolean {
+    return this.view.state.kind === 'complete';
+  }
+
   /** The person has picked all that is there, and there is more to come. */
   get wantsMore(): boolean {
-    const isWhole = this.view.state.kind === 'complete';
-    return !isWhole && !this.isEmpty && this.picked.length === this.#rows.length;
+    return !this.isWhole && !this.isEmpty && this.picked.length === this.#rows.length;
+  }
+
+  selectAll(): void {
+    this.selection = this.selection.add(this.shownKeys);
+    if (!this.isWhole) this.#standing.push({ ...this.criteria });
+  }
+
+  selectNone(): void {
+    this.#startOver(this.selection.remove(this.shownKeys));
+  }
+
+  invert(): void {
+    this.#startOver(this.selection.invert(this.shownKeys));
+  }
+
+  clear(): void {
+    this.#startOver(new Selection());
   }
 
   take({ view, rows }: Listing): void {
+    if (this.#standing.length) this.#selectArrivals(rows);
     this.view = view;
     this.#merge(rows);
+    if (this.isWhole) this.#standing = [];
   }
 
   apply(event: Event): void {
@@ -63,6 +87,17 @@ export class Picker {
       const follow = event.follows.find(({ author }) => author.key === this.view.author.key);
       this.#merge(renewed(this.#rows, follow?.new ?? []));
     }
+  }
+
+  #startOver(selection: Selection): void {
+    this.selection = selection;
+    this.#standing = [];
+  }
+
+  #selectArrivals(rows: Row[]): void {
+    const arrived = unseen(this.#rows, rows);
+    const wanted = this.#standing.flatMap((criteria) => matching(arrived, criteria));
+    this.selection = this.selection.add(wanted.map((row) => row.video.key));
   }
 
   #merge(changed: Row[]): void {
