@@ -84,7 +84,7 @@ impl Local {
             }
         });
         let net = Net::new(
-            Pacer::new(clock.clone(), ledger),
+            Pacer::new(clock.clone(), ledger, settings.clone()),
             jar,
             settings.clone(),
             clock.clone(),

@@ -20,6 +20,7 @@ use super::{Ledger, Moment, Pace};
 use crate::{
     clock::{Clock, after, between},
     model::{Error, Result},
+    settings::LiveSettings,
 };
 
 /// Another machine may end a shared cool-down, which nothing here would announce.
@@ -42,6 +43,7 @@ pub(super) type Urgency = Arc<Mutex<Priority>>;
 pub(crate) struct Pacer {
     clock: Arc<dyn Clock>,
     ledger: Arc<dyn Ledger>,
+    settings: LiveSettings,
     lines: Mutex<HashMap<String, watch::Sender<Line>>>,
     outlook: watch::Sender<BTreeMap<String, Outlook>>,
 }
@@ -94,10 +96,15 @@ pub(crate) struct Turn {
 }
 
 impl Pacer {
-    pub fn new(clock: Arc<dyn Clock>, ledger: Arc<dyn Ledger>) -> Arc<Self> {
+    pub fn new(
+        clock: Arc<dyn Clock>,
+        ledger: Arc<dyn Ledger>,
+        settings: LiveSettings,
+    ) -> Arc<Self> {
         Arc::new(Self {
             clock,
             ledger,
+            settings,
             lines: Mutex::default(),
             outlook: watch::Sender::default(),
         })
@@ -138,7 +145,7 @@ impl Pacer {
                 break;
             };
             turn.line.send_modify(|line| line.holder = None);
-            self.clock.sleep(wait).await;
+            self.sleep_out(wait).await;
             turn.line.send_modify(Line::choose_head);
         }
         turn.line.send_modify(|line| match *urgency.lock() {
@@ -200,6 +207,16 @@ impl Pacer {
             .get(site)
             .map(|outlook| outlook.gap)
             .unwrap_or_default()
+    }
+
+    /// Ends early if the delay is changed, so that a mistyped hour is not waited out.
+    async fn sleep_out(&self, wait: Duration) {
+        let mut settings = self.settings.clone();
+        let delay = settings.borrow().gap();
+        tokio::select! {
+            () = self.clock.sleep(wait) => {}
+            Ok(_) = settings.wait_for(|settings| settings.gap() != delay) => {}
+        }
     }
 
     fn lasts(&self, rest: &Error) -> bool {
@@ -284,7 +301,7 @@ impl Turn {
                 .await?;
         }
         while let Some(wait) = self.claim().await? {
-            self.pacer.clock.sleep(wait).await;
+            self.pacer.sleep_out(wait).await;
         }
         Ok(())
     }
