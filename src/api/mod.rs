@@ -178,6 +178,7 @@ pub enum Event {
     Queue {
         batches: Vec<BatchView>,
         jobs: Vec<JobView>,
+        stale: Vec<StaleJobs>,
         removed: Vec<u64>,
     },
     /// The status changed; at most ten times a second.

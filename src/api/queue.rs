@@ -151,6 +151,17 @@ impl Problem {
     }
 }
 
+/// Jobs that were added or changed together, which may be too many for an event. A front end that
+/// shows them asks for them again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct StaleJobs {
+    pub batch: u64,
+    /// How many of the batch's first jobs are not among them.
+    pub offset: usize,
+}
+
 /// One video of a batch.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

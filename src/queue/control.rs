@@ -234,7 +234,11 @@ impl State {
         let chosen = self.batch(id)?.jobs().filter(is_chosen);
         let jobs: Vec<_> = chosen.filter_map(restated).collect();
         let videos = jobs.iter().map(|job| job.video.clone()).collect();
-        self.unreported.jobs.extend(only.map(|job| (id, job)));
+        if let Some(job) = only {
+            self.unreported.jobs.insert((id, job));
+        } else if !jobs.is_empty() {
+            self.unreported.stale.insert(id, 0);
+        }
         self.put_jobs(jobs).map(|()| videos)
     }
 

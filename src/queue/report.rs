@@ -11,7 +11,7 @@ use super::{
     state::{Probe, State},
 };
 use crate::{
-    api::{BatchState, BatchView, Event, Mark},
+    api::{BatchState, BatchView, Event, Mark, StaleJobs},
     context::log_failure,
     model::{Error, Key, Result},
 };
@@ -130,9 +130,11 @@ impl Queue {
         };
         self.awake.set(batches.iter().any(has_work));
         if !batches.is_empty() || !changes.removed.is_empty() {
+            let stale = |(batch, offset)| StaleJobs { batch, offset };
             events.send(Event::Queue {
                 batches,
                 jobs,
+                stale: changes.stale.into_iter().map(stale).collect(),
                 removed: changes.removed,
             });
         }

@@ -99,6 +99,8 @@ pub(super) struct Changes {
     pub batches: BTreeSet<u64>,
     /// As `(batch, job)`.
     pub jobs: BTreeSet<(u64, u64)>,
+    /// For a batch, the offset from which its jobs changed together.
+    pub stale: BTreeMap<u64, usize>,
     pub removed: Vec<u64>,
     pub marks: HashSet<Key>,
 }
@@ -194,10 +196,15 @@ impl State {
         self.store.batches.remove(&id_key(id))
     }
 
+    /// Adds jobs to the end of one batch.
     pub fn add_jobs(&mut self, jobs: Vec<(Job, Video)>) -> Result<()> {
         self.store
             .job_videos
             .put_all(jobs.iter().map(|(job, video)| (id_key(job.id), video)))?;
+        if let Some((first, _)) = jobs.first() {
+            let offset = self.batch(first.batch)?.account().total as usize;
+            self.unreported.stale.entry(first.batch).or_insert(offset);
+        }
         self.put_jobs(jobs.into_iter().map(|(job, _)| job).collect())
     }
 
@@ -206,7 +213,7 @@ impl State {
         self.put_jobs(vec![job])
     }
 
-    /// Reports only the batch as changed: front ends ask for the jobs that they show.
+    /// Reports only the batch as changed, since the jobs may be thousands.
     ///
     /// Memory changes even if the store fails, or a job would run again and again.
     pub fn put_jobs(&mut self, jobs: Vec<Job>) -> Result<()> {

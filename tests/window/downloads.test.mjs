@@ -90,6 +90,28 @@ scenario(
   },
 );
 
+scenario(
+  'an open batch shows the jobs that join it, and those that are cancelled together',
+  { site: { videos: 70, shorts: 0, throttle: 0 }, settings: { delay: 3600, jobs: 1 } },
+  async (scene) => {
+    const page = await scene.launch([scene.site.author.link]);
+    await page.sees(/\d+ of 70 videos/);
+    await page.click('Select all');
+    await page.click('Take the rest as it arrives');
+    await page.click('Download');
+    await page.go('Downloads');
+    await page.sees('still listing');
+
+    await scene.command('config', 'set', 'delay', '0');
+    await eventually(async () => {
+      await page.run(() => [...document.querySelectorAll('.job')].at(-1).scrollIntoView());
+      assert.match((await page.texts('.job')).at(-1), /围棋入门 第1课/);
+    });
+    await scene.command('queue', 'cancel', '--all');
+    await page.sees(/第2课[^\n]*\s+Cancelled.*第1课[^\n]*\s+Cancelled/s, '.job');
+  },
+);
+
 scenario('a full disk is foreseen, holds the queue, and is told once', {}, async (scene) => {
   const videos = (await scene.site.videos()).slice(0, 2);
   await scene.command('config', 'set', 'reserve', '900 TB');

@@ -41,7 +41,7 @@
     if (known) return known;
     const jobs = new Jobs(batch);
     opened.set(batch, jobs);
-    void jobs.load();
+    jobs.load();
     return jobs;
   }
 

@@ -7,11 +7,22 @@ import type { Action, Event, JobView, Target } from '../generated/engine';
 
 const ALL = 2 ** 31 - 1;
 
-/** In a longer batch, what has ended goes last, or it would push what is running out of sight. */
+/** A longer batch is shown by stage, or what is running would be out of sight. */
 const MOST_KEPT_IN_PLACE = 20;
 
-const hasEnded = (job?: JobView) =>
-  ['saved', 'skipped', 'failed', 'cancelled'].includes(job?.state.kind ?? '');
+const STAGES: Record<JobView['state']['kind'], number> = {
+  downloading: 0,
+  resolving: 0,
+  queued: 1,
+  paused: 1,
+  saved: 2,
+  skipped: 2,
+  failed: 2,
+  cancelled: 2,
+};
+
+const stage = (job: JobView) => STAGES[job.state.kind];
+const isFailed = (job: JobView) => job.state.kind === 'failed';
 
 export const control = (target: Target, action: Action) =>
   attempt(ask('batches', { kind: 'control', target, action }));
@@ -22,6 +33,7 @@ export class Jobs {
   readonly #byId = new SvelteMap<number, JobView>();
   #ids: number[] = $state.raw([]);
   #failed: number[] = $state.raw([]);
+  #loading = Promise.resolve();
   readonly shown = $derived(this.onlyFailed && this.#failed.length ? this.#failed : this.#ids);
 
   constructor(readonly batch: number) {}
@@ -30,29 +42,37 @@ export class Jobs {
     return this.#byId.get(id);
   }
 
-  async load(): Promise<void> {
-    const asked = ask('jobs', { kind: 'jobs', batch: this.batch, offset: 0, limit: ALL });
-    const [jobs, missed] = await withMissed(attempt(asked));
-    this.#take(jobs ?? []);
-    for (const event of missed) this.apply(event);
+  /** One at a time, so that an older reply never lands on a newer one. */
+  load(offset = 0): void {
+    this.#loading = this.#loading.then(async () => {
+      const asked = ask('jobs', { kind: 'jobs', batch: this.batch, offset, limit: ALL });
+      const [jobs, missed] = await withMissed(attempt(asked));
+      this.#take([...(jobs ?? []), ...missed.flatMap((event) => this.#toldIn(event))]);
+    });
   }
 
   apply(event: Event): void {
-    if (event.kind === 'queue') this.#take(event.jobs.filter((job) => job.batch === this.batch));
-    if (event.kind === 'reconnected') void this.load();
+    this.#take(this.#toldIn(event));
+    if (event.kind === 'reconnected') this.load();
+    if (event.kind !== 'queue' || event.removed.includes(this.batch)) return;
+    const stale = event.stale.find(({ batch }) => batch === this.batch);
+    if (stale) this.load(stale.offset);
+  }
+
+  #toldIn(event: Event): JobView[] {
+    return event.kind === 'queue' ? event.jobs.filter((job) => job.batch === this.batch) : [];
   }
 
   #take(jobs: JobView[]): void {
-    const isFailed = (job?: JobView) => job?.state.kind === 'failed';
     const changesLists = jobs.some((job) => {
       const known = this.#byId.get(job.id);
-      return !known || isFailed(known) !== isFailed(job) || hasEnded(known) !== hasEnded(job);
+      return !known || isFailed(known) !== isFailed(job) || stage(known) !== stage(job);
     });
     for (const job of jobs) this.#byId.set(job.id, job);
     if (!changesLists) return;
     const all = [...this.#byId.values()].sort((one, other) => one.id - other.id);
     const isLong = all.length > MOST_KEPT_IN_PLACE;
-    const shown = isLong ? [...all.filter((job) => !hasEnded(job)), ...all.filter(hasEnded)] : all;
+    const shown = isLong ? [...all].sort((one, other) => stage(one) - stage(other)) : all;
     this.#ids = shown.map((job) => job.id);
     this.#failed = all.filter(isFailed).map((job) => job.id);
   }

@@ -132,7 +132,7 @@ export type Error = { "code": "no_link" } | { "code": "unsupported_link", link: 
 /**
  * Something that happened in the engine.
  */
-export type Event = { "kind": "listing", listing: Listing, } | { "kind": "marks", mark: Mark, videos: Array<Key>, } | { "kind": "queue", batches: Array<BatchView>, jobs: Array<JobView>, removed: Array<number>, } | { "kind": "status", status: Status, } | { "kind": "batch_ended", batch: BatchView, } | { "kind": "copying", progress: CopyProgress, } | { "kind": "follows", follows: Array<FollowView>, } | { "kind": "settings", settings: SettingsView, } | { "kind": "reconnected" };
+export type Event = { "kind": "listing", listing: Listing, } | { "kind": "marks", mark: Mark, videos: Array<Key>, } | { "kind": "queue", batches: Array<BatchView>, jobs: Array<JobView>, stale: Array<StaleJobs>, removed: Array<number>, } | { "kind": "status", status: Status, } | { "kind": "batch_ended", batch: BatchView, } | { "kind": "copying", progress: CopyProgress, } | { "kind": "follows", follows: Array<FollowView>, } | { "kind": "settings", settings: SettingsView, } | { "kind": "reconnected" };
 
 /**
  * The kinds of file that can be exported and imported.
@@ -496,6 +496,16 @@ overridden: Array<string>, file: string, };
  * The order in which videos are downloaded and numbered.
  */
 export type Sort = "newest" | "oldest" | "title" | "plays" | "length";
+
+/**
+ * Jobs that were added or changed together, which may be too many for an event. A front end that
+ * shows them asks for them again.
+ */
+export type StaleJobs = { batch: number,
+/**
+ * How many of the batch's first jobs are not among them.
+ */
+offset: number, };
 
 /**
  * Totals over the history and the engine's requests.

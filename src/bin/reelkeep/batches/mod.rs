@@ -114,6 +114,7 @@ impl Vigil {
                         batches: changed,
                         jobs,
                         removed,
+                        ..
                     } => {
                         for job in jobs.iter().filter(|job| batches.contains_key(&job.batch)) {
                             bars.show_job(job);
