@@ -2,37 +2,50 @@
 
 use crate::{
     model::{Result, Video},
-    store::{Batch, FileNumber, Store},
+    store::{Batch, FileNumber, Numbering, Store},
 };
 
 /// Leaves room for later additions, which a TV would otherwise sort out of order.
 const NARROWEST: usize = 3;
 
-/// A number for each video, in order. One that has a number in this folder keeps it.
-pub(super) fn assign(store: &Store, batch: &Batch, videos: &[Video]) -> Result<Vec<FileNumber>> {
+/// Each video's number. One that has a number in this folder keeps it, also when it is downloaded
+/// again by a batch that gives none.
+pub(super) fn assign(
+    store: &Store,
+    batch: &Batch,
+    videos: &[Video],
+) -> Result<Vec<Option<FileNumber>>> {
+    if !batch.number && !batch.again {
+        return Ok(vec![None; videos.len()]);
+    }
     let mut numbers = Vec::with_capacity(videos.len());
-    let author_of = |video: &Video| {
-        video
-            .author
-            .as_ref()
-            .map(|author| author.key.to_string())
-            .unwrap_or_default()
-    };
     for course in videos.chunk_by(|one, next| author_of(one) == author_of(next)) {
         let key = format!("{}\n{}", batch.folder.display(), author_of(&course[0]));
         let mut numbering = store.numberings.get(&key)?.unwrap_or_default();
-        if numbering.given.is_empty() {
-            numbering.width = course.len().to_string().len().max(NARROWEST);
+        if batch.number {
+            extend(&mut numbering, course);
+            store.numberings.put(&key, &numbering)?;
         }
-        // An import can leave gaps, so the count is not the last number.
-        let mut last = numbering.given.values().copied().max().unwrap_or(0);
-        for video in course {
-            let value = *numbering.given.entry(video.key.clone()).or_insert(last + 1);
-            last = last.max(value);
-            let width = numbering.width;
-            numbers.push(FileNumber { value, width });
-        }
-        store.numberings.put(&key, &numbering)?;
+        let width = numbering.width;
+        let given = course.iter().map(|video| numbering.given.get(&video.key));
+        numbers.extend(given.map(|value| value.map(|&value| FileNumber { value, width })));
     }
     Ok(numbers)
+}
+
+fn author_of(video: &Video) -> &str {
+    let author = video.author.as_ref();
+    author.map_or("", |author| author.key.as_str())
+}
+
+fn extend(numbering: &mut Numbering, course: &[Video]) {
+    if numbering.given.is_empty() {
+        numbering.width = course.len().to_string().len().max(NARROWEST);
+    }
+    // An import can leave gaps, so the count is not the last number.
+    let mut last = numbering.given.values().copied().max().unwrap_or(0);
+    for video in course {
+        let value = numbering.given.entry(video.key.clone()).or_insert(last + 1);
+        last = last.max(*value);
+    }
 }

@@ -173,11 +173,7 @@ impl Queue {
             state.edit_batch(batch, |batch| batch.title.clone_from(title))?;
         }
         let record = &state.batch(batch)?.record;
-        let numbers = if record.number {
-            numbering::assign(store, record, &videos)?
-        } else {
-            Vec::new()
-        };
+        let numbers = numbering::assign(store, record, &videos)?;
         let first_id = store.new_ids(videos.len() as u64)?;
         let jobs = videos.into_iter().enumerate().map(|(index, video)| {
             let id = first_id + index as u64;
@@ -193,7 +189,7 @@ impl Queue {
                 } else {
                     JobState::Queued
                 },
-                number: numbers.get(index).copied(),
+                number: numbers[index],
                 size: None,
             };
             Ok((job, video))

@@ -60,6 +60,19 @@ scenario('the library searches, copies and lists, and mends missing files', {}, 
   await scene.holds(videos.filter(({ id }) => lost.includes(id)));
 });
 
+scenario('a lost lesson comes back to its folder with its number', {}, async (scene) => {
+  const folder = join(scene.folder, 'course');
+  const choice = ['--match', '死活基础', '--sort', 'title', '--number'];
+  await scene.command('get', scene.site.author.link, '-o', folder, ...choice);
+  const lessons = await scene.files(folder);
+  await rm(join(folder, lessons[10]));
+  const page = await scene.launch();
+  await page.go('Library');
+  await page.click('Download again');
+  await scene.desktop.notified(1);
+  assert.deepEqual(await scene.files(folder), lessons);
+});
+
 scenario('a long copy is in sight in every view, counts as work, and stops', {}, async (scene) => {
   const videos = (await scene.site.videos()).slice(0, 3);
   await scene.command('get', ...videos.map(({ link }) => link));

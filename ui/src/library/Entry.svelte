@@ -28,7 +28,7 @@
   const title = $derived(titleOf({ title: video?.title ?? '', key }));
 
   async function downloadAgain() {
-    const order = orderOf({ videos: [key], again: true });
+    const order = orderOf({ videos: [key], again: true, folder: root });
     const batch = await attempt(ask('batch', { kind: 'download', order }));
     if (batch) toaster.tell({ text: t('order.added'), show: () => showDownloads(batch.id) });
   }
