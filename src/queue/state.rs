@@ -180,7 +180,13 @@ impl State {
     }
 
     pub fn edit_batch(&mut self, id: u64, edit: impl FnOnce(&mut Batch)) -> Result<()> {
-        edit(&mut self.batch(id)?.record);
+        let record = &mut self.batch(id)?.record;
+        let was_paused = record.paused;
+        edit(record);
+        if record.paused != was_paused {
+            // Its jobs show as paused with it.
+            self.unreported.stale.insert(id, 0);
+        }
         self.unreported.batches.insert(id);
         let record = &self.batches[&id].record;
         self.store.batches.put(&id_key(id), record)

@@ -91,7 +91,7 @@ scenario(
 );
 
 scenario(
-  'an open batch shows the jobs that join it, and those that are cancelled together',
+  'an open batch shows the jobs that join it, and what is done to all of them',
   { site: { videos: 70, shorts: 0, throttle: 0 }, settings: { delay: 3600, jobs: 1 } },
   async (scene) => {
     const page = await scene.launch([scene.site.author.link]);
@@ -107,8 +107,19 @@ scenario(
       await page.run(() => [...document.querySelectorAll('.job')].at(-1).scrollIntoView());
       assert.match((await page.texts('.job')).at(-1), /围棋入门 第1课/);
     });
-    await scene.command('queue', 'cancel', '--all');
-    await page.sees(/第2课[^\n]*\s+Cancelled.*第1课[^\n]*\s+Cancelled/s, '.job');
+    const last = (state) => page.sees(new RegExp(`围棋入门 第1课.*\\s+${state}`), '.job');
+    for (const [state, ...action] of [
+      ['Paused', 'pause'],
+      ['Queued', 'resume'],
+      ['Cancelled', 'cancel', '--all'],
+    ]) {
+      await scene.command('queue', ...action);
+      await last(state);
+    }
+
+    await scene.site.behave({ throttle: null });
+    await page.click('Retry', '[role=group][aria-label^="围棋入门 第1课"]');
+    await last('Saved');
   },
 );
 

@@ -121,7 +121,7 @@
           {/if}
         {:else}
           {const job = $derived(jobs?.get(jobId))}
-          {#if job}<Job {job} batchIsPaused={batchOf(id)?.state.kind === 'paused'} />{/if}
+          {#if job}<Job {job} />{/if}
         {/if}
       {/snippet}
     </Virtualizer>

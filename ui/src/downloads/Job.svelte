@@ -35,12 +35,15 @@
     cancelled: CircleSlash,
   };
 
-  let { job, batchIsPaused }: { job: JobView; batchIsPaused: boolean } = $props();
+  let { job }: { job: JobView } = $props();
 
-  const kind = $derived(job.state.kind === 'queued' && batchIsPaused ? 'paused' : job.state.kind);
+  const kind = $derived(job.state.kind);
   const Icon = $derived(ICONS[kind]);
   const title = $derived(titleOf({ title: job.title, key: job.video }));
   const isPending = $derived(['queued', 'paused', 'resolving', 'downloading'].includes(kind));
+  const mayRetry = $derived(
+    job.state.kind === 'failed' ? job.state.error.code !== 'paid' : kind === 'cancelled',
+  );
 
   const figures = $derived.by(() => {
     const { bytes, size, speed, seconds_left } = job;
@@ -82,7 +85,7 @@
         onclick={act(kind === 'paused' ? 'resume' : 'pause')}
       />
       <IconButton icon={X} label={t('queue.cancel')} onclick={act('cancel')} />
-    {:else if job.state.kind === 'failed' && job.state.error.code !== 'paid'}
+    {:else if mayRetry}
       <IconButton icon={RotateCw} label={t('queue.retry')} onclick={act('retry')} />
     {:else if job.path}
       <IconButton
