@@ -8,7 +8,7 @@ use reelkeep::{
 use reelkeep_site::{Kind, RouteFault, VideoFault};
 
 use super::HOUR;
-use crate::support::{Rig, key_of};
+use crate::support::{Rig, eventually, key_of};
 
 #[tokio::test]
 async fn picked_videos_arrive_in_the_chosen_quality_with_one_ending() {
@@ -87,6 +87,24 @@ async fn nothing_downloads_again_after_a_rename_a_new_template_or_a_cleared_list
     );
     rig.assert_saved(&author.videos());
     assert!(rig.files().keys().all(|path| path.starts_with("旧名字/")));
+}
+
+#[tokio::test]
+async fn videos_already_had_are_counted_at_once_and_never_wait_their_turn() {
+    let rig = Rig::with(&[("jobs", "1")]).await;
+    let author = rig.site.add_author("作者", 5, 0);
+    rig.get(&author.link()).await;
+    let (name, value) = ("reserve".into(), Some("900 TB".into()));
+    rig.send(Request::SetSetting { name, value }).await.unwrap();
+    author.publish(1);
+    rig.clock.advance(20 * HOUR);
+    let batch = rig.order(&author.link(), |_| ()).await;
+    rig.held(batch).await;
+    // The listing may still be adding jobs when the first one is held.
+    let all_queued =
+        async || Some(rig.batch(batch).await.account).filter(|it| it.skipped + it.pending == 6);
+    let account = eventually("all six jobs", all_queued).await;
+    assert_eq!((account.skipped, account.pending), (5, 1));
 }
 
 #[tokio::test]
