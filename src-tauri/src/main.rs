@@ -64,7 +64,7 @@ fn main() -> tauri::Result<()> {
         .setup(|app| Ok(start(app.handle())?))
         .build(context)?;
     app.run(|app, event| match event {
-        RunEvent::Exit => async_runtime::block_on(app.state::<Shell>().shut_down()),
+        RunEvent::Exit => finish(app),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::show(app),
         _ => {}
@@ -85,6 +85,18 @@ fn start(app: &AppHandle) -> tauri::Result<()> {
         shell::tell(app, Notice::Link { text });
     }
     Ok(())
+}
+
+fn finish(app: &AppHandle) {
+    async_runtime::block_on(app.state::<Shell>().shut_down());
+    // Tauri has a thread that reads keys through Xlib and cannot be stopped. An ordinary exit takes
+    // Xlib apart under it, and letting go of Alt+F4 at that moment is a crash.
+    #[cfg(target_os = "linux")]
+    {
+        app.cleanup_before_exit();
+        // SAFETY: the call has no preconditions, and all that is stored has been written.
+        unsafe { libc::_exit(0) }
+    }
 }
 
 /// Takes over from a second launch, which then exits.

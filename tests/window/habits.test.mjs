@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import { Panel } from './support/panel.mjs';
@@ -145,4 +145,19 @@ scenario('a start that fails says why, and can be tried again', {}, async (scene
   await scene.writeSettings({ jobs: 2 });
   await page.click('Try again');
   await page.sees('Keep the videos you care about');
+});
+
+// The crash itself needs a key to move in the last millisecond, so this looks for its cause.
+scenario('quitting leaves Xlib standing for the thread that reads keys', {}, async (scene) => {
+  const trace = join(scene.folder, 'loader');
+  await scene.launch([], { LD_DEBUG: 'files', LD_DEBUG_OUTPUT: trace });
+  await scene.quit();
+  const steps = await readFile(`${trace}.${scene.app.pid}`, 'utf8');
+  assert.deepEqual(steps.match(/(?<=calling )\w+(?=: .*libX11\.so)/g), ['init']);
+});
+
+scenario('the choice of table or grid outlives the app', {}, async (scene) => {
+  await (await scene.browse()).click('Table');
+  await scene.quit();
+  await (await scene.browse()).sees('Plays', '.table .head');
 });
